@@ -1,0 +1,77 @@
+"""A seeded parallel map whose result does not depend on where the tasks run."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from ._errors import InputError
+from ._typing import Seed
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def seeded_map(
+    function: Callable[[Item, np.random.Generator], Result],
+    items: Iterable[Item],
+    *,
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    progress: bool = False,
+    description: str = "Resampling",
+) -> list[Result]:
+    """Return ``[function(item, generator) for item in items]``, computed through joblib.
+
+    Every task has its own random stream and runs on one BLAS thread, so the result is the same
+    for any `n_jobs` and any backend, and when a cluster runs a lost task again.
+
+    Parameters
+    ----------
+    function : callable
+        Takes an item and a `numpy.random.Generator`. It must not change shared state.
+    items : iterable
+        One item for each task.
+    rng : int, SeedSequence or Generator, optional
+        The source of the tasks' seeds.
+    n_jobs : int, optional
+        The number of workers, -1 for all. The default follows `joblib.parallel_config`.
+    progress : bool
+        Whether to draw a progress bar on standard error.
+    description : str
+        The label of the progress bar.
+    """
+    if n_jobs == 0:
+        raise InputError("n_jobs cannot be 0; give a number of workers, or -1 for all cores.")
+    tasks = list(items)
+    # Drawn rather than spawned from `rng`: spawning would alter a caller's SeedSequence.
+    entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
+    seeds = np.random.SeedSequence(entropy).spawn(len(tasks))
+    with threadpool_limits(1):
+        results = Parallel(n_jobs=n_jobs, return_as="generator")(
+            delayed(_run)(function, item, seed, os.getpid())
+            for item, seed in zip(tasks, seeds, strict=True)
+        )
+        if progress:
+            from rich.console import Console
+            from rich.progress import track
+
+            console = Console(stderr=True)
+            results = track(results, description, total=len(tasks), console=console)
+        return list(results)
+
+
+def _run(
+    function: Callable[[Item, np.random.Generator], Result],
+    item: Item,
+    seed: np.random.SeedSequence,
+    caller: int,
+) -> Result:
+    """Run one task; the caller's process has limited its threads already."""
+    if os.getpid() == caller:
+        return function(item, np.random.default_rng(seed))
+    with threadpool_limits(1):
+        return function(item, np.random.default_rng(seed))
