@@ -1,0 +1,125 @@
+"""Recognising an adjacency matrix in a grid, with or without labels."""
+
+import re
+
+import igraph
+import numpy as np
+
+from .._errors import InputError
+from .._typing import Array
+from ._delimited import commented_names
+from ._grid import EMPTY, NUMBER, WORD, Grid
+from ._network import from_adjacency
+
+# Source, target, weight and time: a square table no wider than this may still be an edge list.
+WIDEST_PLAIN_EDGE_LIST = 4
+
+
+def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
+    """Return the graph of a square table, or None if the grid is not such a table.
+
+    Unless the caller is `certain`, a table small enough to be an edge list must also look like a
+    matrix.
+    """
+    size = grid.width
+    # Titles and headers have words where the entries should be, or nothing.
+    entries = grid.kinds[:, 1:]
+    is_heading = ((entries == WORD).sum(1) > (entries == NUMBER).sum(1)) | (
+        (grid.extents == 1) & (grid.kinds[:, 0] == WORD)
+    )
+    if len(grid) >= size and _is_corner(grid, len(grid) - size):
+        return _labelled(grid, len(grid) - size)
+    start = int(is_heading.argmin())
+    rows = len(grid) - start
+    has_row_labels = (grid.kinds[start:, 0] == WORD).all()
+    if rows == size + 1 and _counts(grid.row(start)) and size > WIDEST_PLAIN_EDGE_LIST:
+        start, rows = start + 1, size
+    if is_heading[start:].any() or rows != size - has_row_labels or rows < 2:
+        return None
+
+    body = grid.body(start)
+    doubtful = not certain and size <= WIDEST_PLAIN_EDGE_LIST
+    if doubtful and (body.kinds[:, size - rows :] != NUMBER).any():
+        return None
+    matrix = body.numbers(np.arange(size - rows, size))
+    if doubtful and not _looks_like_adjacency(matrix):
+        return None
+    if has_row_labels:
+        return from_adjacency(matrix, _distinct(body.columns([0]).to_pylist()))
+    names = grid.row(start - 1) if start else commented_names(grid)
+    is_header = names and all(names) and (not start or grid.extents[start - 1] == size)
+    return from_adjacency(matrix, _distinct(names) if names and is_header else None)
+
+
+def _column_labels(grid: Grid, row: int) -> list[str]:
+    """Return the labels in a header row, which R writes without a corner cell."""
+    cells = grid.row(row)
+    return cells[1:] if cells[-1] else cells[:-1]
+
+
+def _row_labels(grid: Grid, header: int) -> list[str]:
+    return grid.columns([0])[header + 1 :].to_pylist()
+
+
+def _is_corner(grid: Grid, row: int) -> bool:
+    """Tell whether `row` holds the column labels of a matrix whose rows are labelled too."""
+    above, beside = _column_labels(grid, row), _row_labels(grid, row)
+    if len(above) < 2 or not all(above) or not all(beside) or len(set(above)) < len(above):
+        return False
+    if (grid.kinds[row + 1 :, 1:] == WORD).mean() > 0.5:
+        return False
+    corner_is_entry = grid.kinds[row, 0] == NUMBER and grid.kinds[row, -1] != EMPTY
+    if corner_is_entry:
+        return False
+    unnamed = grid.kinds[row, 0] == EMPTY and grid.width > WIDEST_PLAIN_EDGE_LIST
+    return unnamed or _stems(above) == _stems(beside) or set(above) == set(beside)
+
+
+def _labelled(grid: Grid, header: int) -> igraph.Graph:
+    """Read a matrix with labels on both sides. There, a blank cell plainly means no edge."""
+    above, beside = _column_labels(grid, header), _distinct(_row_labels(grid, header))
+    order = np.arange(1, grid.width)
+    if set(above) == set(beside):
+        position = dict(zip(above, order, strict=True))
+        order = np.array([position[label] for label in beside])
+    elif _counts(beside):
+        beside = above
+    elif _stems(above) != _stems(beside) and not _counts(_stems(above)):
+        stray = next(label for label in beside if label not in set(above))
+        raise InputError(
+            f"There is a row {stray!r} but no such column. Give the rows and the columns of an "
+            "adjacency matrix the same labels."
+        )
+    return from_adjacency(grid.body(header + 1).numbers(order, blank="0"), beside)
+
+
+def _stems(labels: list[str]) -> list[str]:
+    """Undo what R and spreadsheets do to column names: 'X1' or 'V1' for '1', 'A.b' for 'a b'."""
+    return [re.sub(r"^[xv](?=\d)|\W", "", label.casefold()) for label in labels]
+
+
+def _counts(labels: list[str]) -> bool:
+    return any(labels == [str(first + at) for at in range(len(labels))] for first in (0, 1))
+
+
+def _distinct(labels: list[str]) -> list[str]:
+    seen = set()
+    for label in labels:
+        if label in seen:
+            raise InputError(f"Two nodes are labelled {label!r}. Give each its own label.")
+        seen.add(label)
+    return labels
+
+
+def _looks_like_adjacency(matrix: Array) -> bool:
+    """Tell a tiny matrix from a list of two to four edges."""
+    symmetric, loopless = np.array_equal(matrix, matrix.T), not matrix.diagonal().any()
+    unlike_edges = np.isin(matrix, (0, 1)).all() or (matrix[:, :2] % 1).any()
+    if unlike_edges or (symmetric and (loopless or len(matrix) > 2)):
+        return True
+    if loopless:
+        raise InputError(
+            "This small square table may be an adjacency matrix or an edge list. Label its "
+            "columns, or set layout (--layout) to 'matrix' or 'edges'."
+        )
+    return False

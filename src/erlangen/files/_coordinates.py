@@ -1,0 +1,70 @@
+"""Writing coordinates as CSV that a spreadsheet opens safely."""
+
+import codecs
+import csv
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import InputError
+from .._output import atomic_write
+from ._source import PathLike
+
+# Spreadsheets evaluate a cell that starts with one of these signs, unless it is just a number.
+_FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)(\s*[-+=@]|[\t\r\n])")
+
+
+def write_coordinates(
+    path: PathLike,
+    coordinates: ArrayLike,
+    names: Sequence[str],
+    *,
+    labels: Sequence[object] | None = None,
+    label_name: str = "label",
+) -> None:
+    """Write one row of coordinates for each point or node, atomically, as UTF-8 CSV.
+
+    Numbers keep all their digits. A label or name that a spreadsheet would run as a formula gets
+    an apostrophe in front, which keeps it text.
+
+    Parameters
+    ----------
+    path : path-like
+        The file to create or replace.
+    coordinates : array_like of shape (N, d)
+        The numbers.
+    names : sequence of str
+        The d column names.
+    labels : sequence, optional
+        The N row labels, which go in the first column.
+    label_name : str, default "label"
+        The name of that column.
+
+    Raises
+    ------
+    InputError
+        If the shapes disagree or the file cannot be written.
+    """
+    values = np.asarray(coordinates, dtype=float)
+    if values.shape[1:] != (len(names),) or (labels is not None and len(labels) != len(values)):
+        raise InputError(
+            f"The coordinates have shape {values.shape}. Give a matrix, with one name for each "
+            "column and one label for each row."
+        )
+    rows = (row.tolist() for row in values)
+    if labels is not None:
+        names = [label_name, *names]
+        rows = ([_as_text(label), *row] for label, row in zip(labels, rows, strict=True))
+    with atomic_write(path) as file:
+        # File names, which label images, need not be valid Unicode.
+        text = codecs.getwriter("utf-8")(file, errors="backslashreplace")
+        csv.writer(text).writerow(map(_as_text, names))
+        # Quotes keep a label whole where the spreadsheet splits at semicolons.
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+
+
+def _as_text(label: object) -> str:
+    text = str(label)
+    return f"'{text}" if _FORMULA.match(text) else text

@@ -1,0 +1,125 @@
+"""Splitting delimited text into cells: finding the separator and passing over comments."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
+
+from .._errors import InputError
+from ._grid import NUMBER_PATTERN, Grid, build_grid, typical_width
+
+COMMENT_MARKS = ("#", "%")
+
+# In order of preference: a comma is common inside a cell, a tab is not.
+_SEPARATORS = ("\t", ";", ",", "|")
+# The separator is judged on this many lines, or on fewer if they are long.
+_SAMPLE_LINES, _FEWEST_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 8, 2**17
+
+_PLAIN_COMMENT = re.compile(r"[#%]+(\s|$)|```")
+_NUMBER = re.compile(NUMBER_PATTERN)
+
+
+def read_delimited(data: bytes) -> Grid:
+    """Split UTF-8 text into a grid."""
+    sample = _sample(data)
+    separator = _find_separator(sample)
+    widths = [len(_split(line, separator)) for line in sample]
+    width = typical_width(np.array(widths or [0]))
+
+    def content() -> Iterator[str]:
+        for line in _lines(data):
+            # '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a
+            # comment only on a line that does not fit the table.
+            is_comment = line.startswith(("#", "%", "```")) and (
+                _PLAIN_COMMENT.match(line) or len(_split(line, separator)) != width
+            )
+            yield "" if is_comment else line
+
+    grid = build_grid(_rows(content(), separator), separator)
+    above = takewhile(lambda line: line.startswith(COMMENT_MARKS) or line.isspace(), _lines(data))
+    return replace(grid, comments=tuple(filter(None, (line.strip("#% \t\n") for line in above))))
+
+
+def commented_names(grid: Grid) -> list[str] | None:
+    """Return column names from the last comment above the table, as `numpy.savetxt` writes."""
+    names = _split(grid.comments[-1], grid.separator) if grid.comments else []
+    fits = len(names) == grid.width and not any(map(_NUMBER.fullmatch, names))
+    return names if fits else None
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    return (line.lstrip(" ") for line in io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the cells of each row with the line on which it starts."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").partition(" # ")[0].strip() for line in lines)
+    exhausted = False
+
+    def watched() -> Iterator[str]:
+        nonlocal exhausted
+        yield from lines
+        exhausted = True
+
+    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            # Only an open quote reads past the last line; strict=True would also refuse '"a" ,1'.
+            if exhausted:
+                raise csv.Error("the file ends inside quotes")
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"Line {line} cannot be split into cells ({error}). Look for an unclosed quote."
+        ) from error
+
+
+def _split(line: str, separator: str) -> list[str]:
+    """Return the cells of one line, or none if it cannot be split."""
+    try:
+        return [cell.strip() for _, row in _rows([line], separator) for cell in row]
+    except InputError:
+        return []
+
+
+def _sample(data: bytes) -> list[str]:
+    """Return the first lines that are neither blank nor plainly comments."""
+    sample, size = [], 0
+    for line in _lines(data):
+        if line.strip(" \t\n;,|") and not _PLAIN_COMMENT.match(line):
+            sample.append(line)
+            size += len(line)
+            if len(sample) >= (
+                _SAMPLE_LINES if size < _SAMPLE_CHARACTERS else _FEWEST_SAMPLE_LINES
+            ):
+                break
+    return [line for line in sample if not line.startswith(COMMENT_MARKS)] or sample
+
+
+def _find_separator(sample: list[str]) -> str:
+    """Return the separator that gives most rows one width, or else a space.
+
+    `csv.Sniffer` is misled by titles and by decimal commas. Here a separator must split most of
+    the later rows, and not leave several numbers in one cell as a comma does in ``1,5 2,5``.
+    """
+    agreement = {}
+    for separator in _SEPARATORS:
+        rows = [_split(line, separator) if separator in line else [] for line in sample]
+        later = rows[len(rows) // 2 :]
+        if 2 * sum(len(row) > 1 and not any(map(_is_run, row)) for row in later) > len(later):
+            widths = [len(row) for row in rows if len(row) > 1]
+            agreement[separator] = np.bincount(widths).max()
+    return max(agreement, key=agreement.__getitem__, default=" ")
+
+
+def _is_run(cell: str) -> bool:
+    """Tell whether a cell is several numbers that another separator would take apart."""
+    parts = re.split(r"[ \t;|]+", cell)
+    return len(parts) > 1 and all(map(_NUMBER.fullmatch, parts))

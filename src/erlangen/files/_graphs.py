@@ -1,0 +1,75 @@
+"""Reading a network from any supported file."""
+
+from typing import Literal
+
+import igraph
+
+from .._errors import InputError
+from ._adjacency import read_adjacency
+from ._arrays import ARRAY_SUFFIXES, read_array
+from ._delimited import read_delimited
+from ._edge_list import flatten_networkx_data, names_ends, read_edge_list
+from ._graph_formats import read_declared
+from ._grid import Grid
+from ._network import from_adjacency
+from ._source import PathLike, read_bytes, reading, refuse_key
+from ._workbook import WORKBOOK_SUFFIXES, read_sheet
+
+
+def read_graph(
+    path: PathLike,
+    *,
+    key: str | None = None,
+    layout: Literal["edges", "matrix"] | None = None,
+    header: bool | None = None,
+) -> igraph.Graph:
+    """Read a network from an edge list, an adjacency matrix or a graph file.
+
+    Parameters
+    ----------
+    path : path-like
+        GML, GraphML, Pajek, Matrix Market, or an edge list or adjacency matrix as delimited
+        text: all known by their content, and possibly compressed. Also an ``.xlsx`` sheet, or an
+        adjacency matrix in a ``.npy``, ``.npz``, ``.mat`` or HDF5 file.
+    key : str, optional
+        The array or sheet to read, where the file has several.
+    layout : {"edges", "matrix"}, optional
+        What a text table or sheet holds. By default this is inferred.
+    header : bool, optional
+        Whether an edge list has a row of column names. By default this is inferred.
+
+    Returns
+    -------
+    graph : igraph.Graph
+        With text labels in ``vs["name"]`` and any weights in ``es["weight"]``. Direction, loops,
+        repeated edges and isolated nodes are as in the file.
+
+    Raises
+    ------
+    InputError
+        If the file is unreadable, ambiguous or too large, or a node or weight is bad or missing.
+    """
+    if layout not in (None, "edges", "matrix"):
+        raise InputError(f"There is no layout {layout!r}. Use 'edges' or 'matrix'.")
+    with reading(path) as file:
+        if file.suffix.lower() in ARRAY_SUFFIXES:
+            return from_adjacency(read_array(file, key))
+        if file.suffix.lower() in WORKBOOK_SUFFIXES:
+            return _from_grid(read_sheet(file, key), layout, header)
+        refuse_key(key)
+        data = read_bytes(file)
+        if (graph := read_declared(data)) is not None:
+            return graph
+        return _from_grid(read_delimited(flatten_networkx_data(data)), layout, header)
+
+
+def _from_grid(grid: Grid, layout: str | None, header: bool | None) -> igraph.Graph:
+    if layout == "matrix" or (layout is None and not names_ends(grid)):
+        if (graph := read_adjacency(grid, certain=layout == "matrix")) is not None:
+            return graph
+        if layout == "matrix":
+            raise InputError(
+                f"Its {len(grid)} rows and {grid.width} columns do not form a square matrix of "
+                "numbers. Give each node a row and a column."
+            )
+    return read_edge_list(grid, header, certain=layout == "edges")

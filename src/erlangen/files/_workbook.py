@@ -1,0 +1,33 @@
+"""Reading a sheet of an Excel workbook into a grid."""
+
+import warnings
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+from . import _limits
+from ._grid import Grid, build_grid
+from ._source import choose_key, parsing
+
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
+
+
+def read_sheet(path: Path, key: str | None) -> Grid:
+    """Return the sheet called `key`, or the only one in use, with formulas as last computed."""
+    import openpyxl
+
+    with parsing("an Excel workbook"), warnings.catch_warnings(), path.open("rb") as file:
+        warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles and extensions.
+        with zipfile.ZipFile(file) as archive:
+            _limits.TEXT_BYTES.check(sum(member.file_size for member in archive.infolist()))
+        with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # Some programs record a wrong size, which loses rows.
+            used = [
+                sheet.title
+                for sheet in book.worksheets
+                if any(value is not None for row in sheet.values for value in row)
+            ]
+            sheet = book[choose_key(dict.fromkeys(used, ""), used, key)]
+            rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
+            return build_grid(enumerate(rows, start=1), separator="")
