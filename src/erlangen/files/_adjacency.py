@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._typing import Array
 from ._delimited import commented_names
 from ._grid import EMPTY, NUMBER, WORD, Grid
-from ._network import from_adjacency
+from ._network import from_adjacency, node_label
 
 # Source, target, weight and time: a square table no wider than this may still be an edge list.
 WIDEST_PLAIN_EDGE_LIST = 4
@@ -45,7 +45,7 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
     if doubtful and not _looks_like_adjacency(matrix):
         return None
     if has_row_labels:
-        return from_adjacency(matrix, _distinct(body.columns([0]).to_pylist()))
+        return from_adjacency(matrix, _distinct(_row_labels(grid, start - 1)))
     names = grid.row(start - 1) if start else commented_names(grid)
     is_header = names and all(names) and (not start or grid.extents[start - 1] == size)
     return from_adjacency(matrix, _distinct(names) if names and is_header else None)
@@ -53,12 +53,12 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
 
 def _column_labels(grid: Grid, row: int) -> list[str]:
     """Return the labels in a header row, which R writes without a corner cell."""
-    cells = grid.row(row)
+    cells = list(map(node_label, grid.row(row)))
     return cells[1:] if cells[-1] else cells[:-1]
 
 
 def _row_labels(grid: Grid, header: int) -> list[str]:
-    return grid.columns([0])[header + 1 :].to_pylist()
+    return list(map(node_label, grid.columns([0])[header + 1 :].to_pylist()))
 
 
 def _is_corner(grid: Grid, row: int) -> bool:
@@ -85,7 +85,7 @@ def _labelled(grid: Grid, header: int) -> igraph.Graph:
     elif _counts(beside):
         beside = above
     elif _stems(above) != _stems(beside) and not _counts(_stems(above)):
-        stray = next(label for label in beside if label not in set(above))
+        stray = min(set(beside) - set(above))
         raise InputError(
             f"There is a row {stray!r} but no such column. Give the rows and the columns of an "
             "adjacency matrix the same labels."

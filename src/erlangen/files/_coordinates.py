@@ -59,7 +59,7 @@ def write_coordinates(
         rows = ([_as_text(label), *row] for label, row in zip(labels, rows, strict=True))
     with atomic_write(path) as file:
         # File names, which label images, need not be valid Unicode.
-        text = codecs.getwriter("utf-8")(file, errors="backslashreplace")
+        text = codecs.getwriter("utf-8")(file, "backslashreplace")
         csv.writer(text).writerow(map(_as_text, names))
         # Quotes keep a label whole where the spreadsheet splits at semicolons.
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)

@@ -13,6 +13,7 @@ from .._errors import InputError
 from ._grid import NUMBER_PATTERN, Grid, build_grid, typical_width
 
 COMMENT_MARKS = ("#", "%")
+_MARKS = (*COMMENT_MARKS, "```")  # A code fence comes along when a table is copied from a page.
 
 # In order of preference: a comma is common inside a cell, a tab is not.
 _SEPARATORS = ("\t", ";", ",", "|")
@@ -20,6 +21,7 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_LINES, _FEWEST_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 8, 2**17
 
 _PLAIN_COMMENT = re.compile(r"[#%]+(\s|$)|```")
+_QUOTED = re.compile(r'(?:"[^"]*")+')
 _NUMBER = re.compile(NUMBER_PATTERN)
 
 
@@ -34,14 +36,15 @@ def read_delimited(data: bytes) -> Grid:
         for line in _lines(data):
             # '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a
             # comment only on a line that does not fit the table.
-            is_comment = line.startswith(("#", "%", "```")) and (
+            is_comment = line.startswith(_MARKS) and (
                 _PLAIN_COMMENT.match(line) or len(_split(line, separator)) != width
             )
             yield "" if is_comment else line
 
     grid = build_grid(_rows(content(), separator), separator)
-    above = takewhile(lambda line: line.startswith(COMMENT_MARKS) or line.isspace(), _lines(data))
-    return replace(grid, comments=tuple(filter(None, (line.strip("#% \t\n") for line in above))))
+    above = takewhile(lambda line: line.startswith(_MARKS) or line.isspace(), _lines(data))
+    comments = (line.strip("#% \t\n") for line in above if line.startswith(COMMENT_MARKS))
+    return replace(grid, comments=tuple(filter(None, comments)))
 
 
 def commented_names(grid: Grid) -> list[str] | None:
@@ -109,14 +112,24 @@ def _find_separator(sample: list[str]) -> str:
     `csv.Sniffer` is misled by titles and by decimal commas. Here a separator must split most of
     the later rows, and not leave several numbers in one cell as a comma does in ``1,5 2,5``.
     """
+    half = len(sample) // 2
+    fitting = [each for each in (*_SEPARATORS, " ") if _fits_quotes(sample[half:], each)]
     agreement = {}
-    for separator in _SEPARATORS:
+    for separator in (each for each in _SEPARATORS if each in fitting or not fitting):
         rows = [_split(line, separator) if separator in line else [] for line in sample]
-        later = rows[len(rows) // 2 :]
-        if 2 * sum(len(row) > 1 and not any(map(_is_run, row)) for row in later) > len(later):
-            widths = [len(row) for row in rows if len(row) > 1]
-            agreement[separator] = np.bincount(widths).max()
+        clean = sum(len(row) > 1 and not any(map(_is_run, row)) for row in rows[half:])
+        if 2 * clean > len(rows[half:]):
+            alike = np.bincount([len(row) for row in rows if len(row) > 1]).max()
+            gives_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in rows[-1]) > 1
+            agreement[separator] = alike, gives_numbers
     return max(agreement, key=agreement.__getitem__, default=" ")
+
+
+def _fits_quotes(lines: list[str], separator: str) -> bool:
+    """Tell whether in most lines each quoted text stands alone between separators."""
+    cells = (_QUOTED.sub('"', line).split(separator.strip(" ") or None) for line in lines)
+    misfits = sum(any('"' in cell and cell.strip() != '"' for cell in row) for row in cells)
+    return 2 * misfits <= len(lines)
 
 
 def _is_run(cell: str) -> bool:

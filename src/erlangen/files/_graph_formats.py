@@ -19,7 +19,7 @@ from ._source import parsing
 
 _HEAD_BYTES = 2**16  # A format shows itself within this much, even after a long comment.
 _PAJEK_SIZE = re.compile(rb"(?im)^[ \t]*\*vertices[ \t]+(\d{1,100})")
-_PAJEK_ARCS = re.compile(rb"(?im)^[ \t]*\*arcs.*\n(?:[ \t\r]*(?:%.*)?\n)*+[ \t]*\d")
+_PAJEK_ARCS = re.compile(rb"(?im)^[ \t]*\*arcs.*\n(?:[ \t]*%.*\n)*[ \t]*\d")
 
 
 def read_declared(data: bytes) -> igraph.Graph | None:
@@ -44,7 +44,9 @@ def _read_graphml(data: bytes) -> igraph.Graph:
 def _read_pajek(data: bytes) -> igraph.Graph:
     for claim in _PAJEK_SIZE.findall(data):
         _limits.NODES.check(int(claim))
-    # igraph takes the direction from the last section, even if that is an empty '*Edges'.
+    # igraph stops at the first blank line, and would lose all that follows.
+    data = b"\n".join(filter(bytes.strip, data.splitlines()))
+    # It takes the direction from the last section, even if that is an empty '*Edges'.
     ending = b"\n*Arcs\n" if _PAJEK_ARCS.search(data) else b"\n"
     return _normalize(_parse(igraph.Graph.Read_Pajek, "Pajek", data + ending), ("weight",))
 
@@ -139,6 +141,8 @@ _SIGNATURES: dict[bytes, Callable[[bytes], igraph.Graph]] = {
     rb"(?i)\A\s*%%?MatrixMarket": _read_matrix_market,
     rb"<graphml[\s>]": _read_graphml,
     _PAJEK_SIZE.pattern: _read_pajek,
-    rb"(?m)^[ \t]*graph\s*\[\s*\w+[\s\[]": _read_gml,
-    rb'\A\s*(<\?xml|<gexf|<!DOCTYPE|<html|\{\s*"|\[\s*[\[{]|(strict )?(di)?graph\b.*\s*\{)': _refuse,
+    rb"(\A|\s)graph\s*\[\s*\w+[\s\[]": _read_gml,
+    rb"\A\s*<(\?xml|gexf|!DOCTYPE|html)": _refuse,
+    rb'\A\s*(\{\s*"|\[\s*[\[{])': _refuse,
+    rb"\A\s*(strict )?(di)?graph\b[^{\n]*\n?\{": _refuse,
 }

@@ -8,7 +8,8 @@ from .._errors import InputError
 from ._adjacency import read_adjacency
 from ._arrays import ARRAY_SUFFIXES, read_array
 from ._delimited import read_delimited
-from ._edge_list import flatten_networkx_data, names_ends, read_edge_list
+from ._edge_header import has_named_ends
+from ._edge_list import flatten_networkx_data, read_edge_list
 from ._graph_formats import read_declared
 from ._grid import Grid
 from ._network import from_adjacency
@@ -64,7 +65,7 @@ def read_graph(
 
 
 def _from_grid(grid: Grid, layout: str | None, header: bool | None) -> igraph.Graph:
-    if layout == "matrix" or (layout is None and not names_ends(grid)):
+    if layout == "matrix" or (layout is None and not has_named_ends(grid)):
         if (graph := read_adjacency(grid, certain=layout == "matrix")) is not None:
             return graph
         if layout == "matrix":

@@ -61,7 +61,7 @@ class Grid:
 
     def columns(self, indices: Sequence[int] | Array) -> pa.Array:
         """Return the cells of some columns, row after row."""
-        if np.array_equal(indices, np.arange(self.width)):
+        if len(indices) == self.width and np.array_equal(indices, np.arange(self.width)):
             return self.cells
         return self.cells.take((np.arange(len(self))[:, None] * self.width + indices).ravel())
 

@@ -1,5 +1,6 @@
 """Building the igraph graph that every network reader returns."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,11 @@ import numpy as np
 from .._errors import InputError
 from .._typing import Array
 from . import _limits
+
+
+def node_label(text: str) -> str:
+    """Return one spelling for labels that look the same: composed accents and plain spaces."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def build_graph(

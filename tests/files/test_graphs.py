@@ -1,0 +1,191 @@
+"""Network files keep their nodes, edges, weights and direction."""
+
+import gzip
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+from numpy.testing import assert_array_equal
+
+import erlangen as er
+
+EDGES = "a,b\nb,c\nc,a\nc,d\nd,d\na,b\n"
+NUMBERED = EDGES.translate(str.maketrans("abcd", "1234"))
+
+
+def named_edges(graph):
+    names = graph.vs["name"]
+    order = tuple if graph.is_directed() else sorted
+    return ["".join(order(names[end] for end in edge)) for edge in graph.get_edgelist()]
+
+
+def each_line(text, template):
+    return "".join(
+        template.format(*line.split(","), n=n) + "\n" for n, line in enumerate(text.split())
+    )
+
+
+SAME_EDGES = {
+    "bare": "{}",
+    "header": "From,To\n{}",
+    "twins": "gene_1,gene_2\n{}",
+    "title": "Friends\n\nsource,target\n{}",
+    "title alone": "Friends\n{}",
+    "details": "Author,Ann\nRows,6\n\nSource,Target\n{}",
+    "comments": "# made by Ann\n%sym unweighted now\n{}\n# the end",
+}
+
+
+@pytest.mark.parametrize("template", SAME_EDGES.values(), ids=SAME_EDGES)
+@pytest.mark.parametrize("separator", [",", " ", "\t", "; "])
+@pytest.mark.parametrize(("rows", "labels"), [(EDGES, "abcd"), (NUMBERED, "1234")])
+def test_edge_lists_keep_loops_and_repeats(saved, template, separator, rows, labels):
+    graph = er.read_graph(saved(template.format(rows).replace(",", separator)))
+    assert graph.vs["name"] == list(labels)
+    assert graph.get_edgelist() == [(0, 1), (1, 2), (0, 2), (2, 3), (3, 3), (0, 1)]
+    assert not graph.is_weighted()
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "directed"),
+    [
+        ("", "{} {} {n}.5", False),
+        ("", "{};{};{n},5", False),
+        ("", "{} {} {{'weight': np.float64({n}.5), 'kind': 'x'}}", False),
+        ("% asym posweighted\n% 6 4 4\n", "{} {} {n}.5 99", True),
+        ("# Directed graph\n# FromNodeId\tToNodeId\n", "{}\t{}\t{n}.5", True),
+        ("Id,Target,Source,Type,Label,Weight\n", "{n},{1},{0},Directed,,{n}.5", True),
+        (",0,1,2\n", "{n},{},{},{n}.5", False),
+        ("0,1,2\n", "{},{},{n}.5", False),
+        ("calls,caller,called,year\n", "{n}.5,{},{},2020", False),
+    ],
+)
+def test_weights_and_declared_direction(saved, header, line, directed):
+    graph = er.read_graph(saved(header + each_line(EDGES, line)))
+    assert named_edges(graph) == ["ab", "bc", "ca" if directed else "ac", "cd", "dd", "ab"]
+    assert graph.es["weight"] == [n + 0.5 for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("NA,007\n007,7\n7,null\nx,y\nx,7\n", ["NA", "007", "7", "null", "x", "y"]),
+        ("1.000e+00 2.0\n2 3\n3 1\n", ["1", "2", "3"]),
+        ("#py,#c\n#c,go\ngo,#py\n", ["#py", "#c", "go"]),
+        ("Node 1,Node 2\nNode 2,Node 3\n", ["Node 1", "Node 2", "Node 3"]),
+        ("node1 node2\nnode2 node3\n", ["node1", "node2", "node3"]),
+        ("Ren\xe9,b\nb,c\nc,Rene\u0301\n", ["Ren\xe9", "b", "c"]),
+        ("10.0.0.1 10.0.0.2\n10.0.0.2 10.0.0.3\n", ["10.0.0.1", "10.0.0.2", "10.0.0.3"]),
+        ("% bip unweighted\n1 1\n1 2\n2 2\n", ["left 1", "right 1", "right 2", "left 2"]),
+        ("1 2\t1\t99\n2 3\t1\t99\n", ["1", "2", "3"]),
+        ("1 2\n2 3\n", ["1", "2", "3"]),
+        ("1 2 5\n2 3 5\n3 1 5\n", ["1", "2", "3"]),
+        ("0 1 1\n1 0 0\n1 0 0\n", ["0", "1", "2"]),
+        (",a,b\nb,1,\na,,1\n", ["b", "a"]),
+    ],
+)
+def test_labels(saved, text, names):
+    assert er.read_graph(saved(text)).vs["name"] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (EDGES + "e\n", "line 7, column 2, an empty cell"),
+        ("a\n" + EDGES, "line 1, column 2, an empty cell"),
+        (EDGES + "New,York,a\n", "Line 7 has 3 cells"),
+        (NUMBERED + "NaN,2\n", "line 7, column 1, 'NaN'"),
+        ("a,b,heavy\n" + each_line(EDGES, "{},{},1"), "line 1, column 3, 'heavy'"),
+        ("person,friend\n" + EDGES, "line 1, .* header or an edge"),
+        (f"from,to\n{EDGES}from,to\n{EDGES}", "line 8, .* repeats the header"),
+        (EDGES + "#a,d\n", "line 7, .* comment or be a node"),
+        ("0 1 0 0 1 1\n" * 5, "5 rows and 6 columns"),
+        ("0.5,1.5\n2.5,0.1\n0.3,0.2\n", "no two columns"),
+        ("0 1 0 0 1\n" * 4 + "0 1 x 0 1\n", "line 5, column 3, 'x'"),
+        ("0 1 2\n2 0 1\n1 2 0\n", "adjacency matrix or an edge list"),
+        ('{"nodes": [1, 2],\n"links": []}', "JSON"),
+        ("digraph G {\na -> b\n}", "DOT"),
+        ("graph [\nnode [ id 1 ]\nedge [ source 1", "GML"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3\n", "square"),
+        ("%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 3\n", "cut short"),
+    ],
+)
+def test_bad_networks_are_refused_with_the_cause(saved, text, message):
+    with pytest.raises(er.InputError, match=message):
+        er.read_graph(saved(text))
+
+
+def test_options_settle_what_is_ambiguous(saved):
+    square = saved("0 1 2\n2 0 1\n1 2 0\n")
+    assert er.read_graph(square, layout="edges", header=False).ecount() == 3
+    assert er.read_graph(square, layout="matrix").ecount() == 6
+    words = saved("person,friend\n" + EDGES)
+    assert [er.read_graph(words, header=header).ecount() for header in (True, False)] == [6, 7]
+
+
+def framed(matrix):
+    return pd.DataFrame(matrix, *[[f"node {at}" for at in range(len(matrix))]] * 2)
+
+
+MATRIX_WRITERS = {
+    "plain.txt": np.savetxt,
+    "numbered.csv": lambda path, matrix: pd.DataFrame(matrix).to_csv(path),
+    "numbered-above.csv": lambda path, matrix: pd.DataFrame(matrix).to_csv(path, index=False),
+    "labelled.csv": lambda path, matrix: framed(matrix).to_csv(path, index_label="name"),
+    "above.csv": lambda path, matrix: framed(matrix).to_csv(path, index=False),
+    "beside.csv": lambda path, matrix: framed(matrix).to_csv(path, header=False),
+    "r.txt": lambda path, matrix: framed(matrix).to_csv(path, sep=" ", index_label=False),
+    "reordered.xlsx": lambda path, matrix: framed(matrix).iloc[:, ::-1].to_excel(path),
+    "dense.npy": np.save,
+    "sparse.npz": lambda path, matrix: scipy.sparse.save_npz(path, scipy.sparse.csr_array(matrix)),
+    "sparse.mat": lambda path, matrix: scipy.io.savemat(
+        path, {"A": scipy.sparse.csc_array(matrix)}
+    ),
+    "sparse.mtx": lambda path, matrix: scipy.io.mmwrite(path, scipy.sparse.coo_array(matrix)),
+    "dense.mtx": scipy.io.mmwrite,
+}
+
+
+@pytest.mark.parametrize("name", MATRIX_WRITERS)
+@pytest.mark.parametrize("directed", [False, True])
+def test_adjacency_matrices(tmp_path, name, directed):
+    matrix = np.random.default_rng(0).integers(3, size=(6, 6))
+    matrix[2] = matrix[:, 2] = 0
+    matrix = matrix if directed else matrix + matrix.T
+    MATRIX_WRITERS[name](tmp_path / name, matrix)
+    graph = er.read_graph(tmp_path / name)
+    assert graph.is_directed() == directed
+    assert graph.ecount() == np.count_nonzero(matrix if directed else np.triu(matrix))
+    sources, targets = np.transpose(graph.get_edgelist())
+    assert_array_equal(graph.es["weight"], matrix[sources, targets])
+    assert graph.degree(2) == 0
+
+
+@pytest.mark.parametrize("write", [nx.write_gml, nx.write_graphml, nx.write_pajek])
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_graph_formats_are_known_by_content(saved, tmp_path, write, kind):
+    original = kind()
+    original.add_nodes_from(["a", "\xe9", "all alone"])
+    original.add_edges_from([("a", "a"), ("\xe9", "a", {"weight": 2.5}), ("\xe9", "a")])
+    write(original, tmp_path / "plain")
+    graph = er.read_graph(saved(gzip.compress((tmp_path / "plain").read_bytes()), "network.gz"))
+    assert graph.vs["name"] == list(original)
+    assert named_edges(graph) == ["aa", *["\xe9a" if original.is_directed() else "a\xe9"] * 2]
+    assert graph.es["weight"] == [1, 2.5, 1]
+
+
+def test_pajek_arcs_keep_their_direction_among_empty_lines_and_sections(saved):
+    graph = er.read_graph(
+        saved('*Vertices 3\r\n1 "a"\r\n2 "b"\r\n\r\n*Arcs\r\n\r\n2 1\r\n*Edges\r\n')
+    )
+    assert (graph.vs["name"], named_edges(graph)) == (["a", "b", "3"], ["ba"])
+
+
+def test_gml_nodes_with_missing_or_repeated_labels_stay_distinct(saved):
+    labels = ['label "a"', 'label "b"', 'label "b"', ""]
+    nodes = "".join(f"node [ id {id_} {label} ]\n" for id_, label in enumerate(labels, start=5))
+    graph = er.read_graph(saved(f"graph [\n{nodes}edge [ source 5 target 8 value 3 ] ]"))
+    assert (graph.vs["name"], graph.es["weight"]) == (["a", "b (6)", "b (7)", "8"], [3])

@@ -1,0 +1,107 @@
+"""Seeded random files: any mix of habits gives the clean answer, and damage is never silent."""
+
+import contextlib
+import csv
+import io
+
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import erlangen as er
+
+SEEDS = range(100)
+STEMS = ["n", "Rat ", "\xe9\u732b", 'a "b", c', "NA-", "x;y"]
+
+
+def spell(rng, header, rows):
+    """Return a table as text with a random mix of habits, and the line number of each row."""
+    separator = rng.choice([",", ";", "\t", " "])
+    mark = rng.choice([".", ","]) if separator == ";" else "."
+    quoting = [csv.QUOTE_MINIMAL, csv.QUOTE_ALL][rng.integers(2)]
+
+    def line(row):
+        cells = [str(cell).replace(".", mark) if isinstance(cell, float) else cell for cell in row]
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="").writerow(cells)
+        return text.getvalue()
+
+    lines = [each for each in ["# exported, by Ann", "Results", ""] if rng.random() < 0.3]
+    lines += [line(header)] if rng.random() < 0.6 else []
+    numbers = []
+    for row in rows:
+        lines += [each for each in ["", "% note", separator] if rng.random() < 0.05]
+        lines.append(line(row))
+        numbers.append(len(lines))
+    end = rng.choice(["\n", "\r\n", "\r"])
+    return rng.choice(["", "\ufeff"]) + end.join(lines) + rng.choice(["", end]), numbers
+
+
+def random_table(rng):
+    count, width = rng.integers(4, 30), rng.integers(2, 7)
+    points = rng.normal(size=(count, width)) * 10.0 ** rng.integers(-8, 9, size=width)
+    header, rows = [f"x{column}" for column in range(width)], points.tolist()
+    if rng.random() < 0.5:
+        column, stem = rng.integers(width + 1), rng.choice(STEMS)
+        header.insert(column, "name")
+        for number, row in enumerate(rows):
+            row.insert(column, f"{stem}{number}")
+    return points, header, rows
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_tables_come_back_exactly(saved, seed):
+    rng = np.random.default_rng(seed)
+    points, header, rows = random_table(rng)
+    assert_array_equal(er.read_points(saved(spell(rng, header, rows)[0])), points)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_bad_cell_is_reported_where_it_is(saved, seed):
+    rng = np.random.default_rng(seed)
+    _, header, rows = random_table(rng)
+    row = rng.choice([0, rng.integers(len(rows)), len(rows) - 1])
+    column = rng.choice([column for column, name in enumerate(header) if name != "name"])
+    rows[row][column] = rng.choice(["", "NaN", "oops", "#DIV/0!", "1.2.3"])
+    text, lines = spell(rng, header, rows)
+    # Between spaces, an empty cell has no place of its own.
+    place = f"line {lines[row]}, column " + (f"{column + 1}," if rows[row][column] else "")
+    with pytest.raises(er.InputError, match=place):
+        er.read_points(saved(text))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_edge_lists_come_back_whatever_the_labels(saved, seed):
+    rng = np.random.default_rng(seed)
+    graph = nx.connected_watts_strogatz_graph(int(rng.integers(6, 20)), 4, 0.3, seed=seed)
+    # Unquoted, an edge such as x;y1,x;y2 can be split in two ways.
+    stem = rng.choice(["", "", *STEMS[:-1]])
+    labels = [f"{stem}{number}" for number in rng.permutation(100)]
+    weighted = rng.random() < 0.5
+    rows = [
+        [labels[source], labels[target], *[rng.random()] * weighted]
+        for source, target in rng.permutation(list(graph.edges))
+    ]
+    header = ["Source", "Target", *["Weight"] * weighted]
+    found = er.read_graph(saved(spell(rng, header, rows)[0]))
+    assert [set(found.vs[edge]["name"]) for edge in found.get_edgelist()] == [
+        set(row[:2]) for row in rows
+    ]
+    assert found.is_weighted() == weighted
+    assert not weighted or found.es["weight"] == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_arbitrary_text_gives_a_sound_result_or_an_input_error(saved, seed):
+    rng = np.random.default_rng(seed)
+    pieces = [*'0011,,,;\t  \n\n\n"#.-', "2.5", "a", "id", "NaN", "to", "from", "1e999", "\0"]
+    for _ in range(4):
+        path = saved("".join(rng.choice(pieces, size=rng.integers(1, 30))))
+        with contextlib.suppress(er.InputError):
+            points = er.read_points(path)
+            assert points.size
+            assert np.isfinite(points).all()
+        with contextlib.suppress(er.InputError):
+            names = er.read_graph(path).vs["name"]
+            assert len(set(names)) == len(names)

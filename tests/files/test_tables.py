@@ -1,0 +1,177 @@
+"""Tables as people save them give the clean answer, or an error that names the cause."""
+
+import gzip
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import erlangen as er
+
+POINTS = [[1.5, -2.25], [0.5, 3.0], [4.75, 0.125]]
+ROWS = "1.5,-2.25\n0.5,3\n4.75,0.125\n"
+LABELLED = "a,1.5,-2.25\nb,0.5,3\nc,4.75,0.125\n"
+
+SAME_POINTS = {
+    "bare": ROWS,
+    "header": "x,y\n" + ROWS,
+    "mark and CRLF": "\ufeff" + ROWS.replace("\n", "\r\n"),
+    "CR": ROWS.replace("\n", "\r"),
+    "title": "Run 3\n" + ROWS,
+    "title with a comma": "Run 3, second try\n\nx,y\n" + ROWS,
+    "padded title": "Results,\n,\nx,y\n" + ROWS + ",\n,\n",
+    "details": "Rate,1000\nBy,Ann\n\nx,y\n" + ROWS,
+    "units": "x,y\n(mm),(mm)\n" + ROWS,
+    "comments": '# a 5" disc\n%more\n1.5,-2.25\n  # here too\n\n0.5,3\n   \n4.75,0.125',
+    "decimal commas": "x;y\n" + ROWS.replace(",", ";").replace(".", ","),
+    "decimal commas and spaces": ROWS.replace(",", " ").replace(".", ","),
+    "decimal commas and tabs": ROWS.replace(",", "\t").replace(".", ","),
+    "quoted decimal commas": '"1,5","-2,25"\n"0,5",3\n"4,75","0,125"\n',
+    "separator line": "sep=;\n" + ROWS.replace(",", ";"),
+    "aligned": "A table of 3 points\n   1.5 \t-2.25\n   0.5    3 # note\n  4.75  0.125  \n",
+    "spaced": ROWS.replace(",", " , "),
+    "trailing separator": ROWS.replace("\n", ",\n"),
+    "signs": "+15e-1,\N{MINUS SIGN}2.25\n.5,3.\n4.75,1.25E-01\n",
+    "labels": LABELLED,
+    "labels and title": "Results\n" + LABELLED,
+    "labels with marks": LABELLED.replace("a,", "#1,").replace("b,", "%b,"),
+    "labels with spaces": "Rat 1\t1.5\t-2.25\nRat 2\t0.5\t3\nRat 3\t4.75\t0.125\n",
+    "label with a line break": LABELLED.replace("b,", '"b,\nb",'),
+    "wavelengths": "sample,400,410\n" + LABELLED,
+    "wavelengths without a corner": ",400,410\n" + LABELLED,
+    "R": '"x" "y"\n"1" 1.5 -2.25\n"2" 0.5 3\n"3" 4.75 0.125\n',
+    "numbered classes": "x,y,Label\n1.5,-2.25,0\n0.5,3,1\n4.75,0.125,0\n",
+    "sparse notes": "x,y,note\n1.5,-2.25,\n0.5,3,odd\n4.75,0.125,\n",
+    "dates": "t,x,y\n2024-01-01,1.5,-2.25\n2024-01-02,0.5,3\n2024-01-03,4.75,0.125\n",
+}
+
+
+@pytest.mark.parametrize("text", SAME_POINTS.values(), ids=SAME_POINTS)
+def test_variants_give_the_clean_points(saved, text):
+    assert_array_equal(er.read_points(saved(text)), POINTS)
+
+
+REFUSED = [
+    ("x,y\n1,2\n\n3,oops\n5,6\n", "line 4, column 2, 'oops'"),
+    ("1.5,oops\n" + ROWS, "line 1, column 2, 'oops'"),
+    ("oops,1.5\n" + ROWS, "line 1, column 1, 'oops'"),
+    (",1.5\n" + ROWS, "line 1, column 1, an empty cell"),
+    ("1.5\n" + ROWS, "line 1, column 2, an empty cell"),
+    ("NaN,NaN\n" + ROWS, "line 1, column 1, 'NaN'"),
+    ("x,y\n1,\n2,\n3,\n4,5\n", "line 2, column 2, an empty cell"),
+    ("x,y\n1,NA\n2,NA\n3,NA\n", "line 2, column 2, 'NA'"),
+    ("x,y\n1,12%\n2,13%\n", "line 2, column 2, '12%'"),
+    ("name,x,y\nz,,\n" + LABELLED, "line 2, column 2, an empty cell"),
+    (ROWS + "#N/A,1\n", "line 4, column 1, '#N/A'"),
+    (ROWS + "1e999,1\n", "line 4, column 1, '1e999' is too large"),
+    (ROWS + "1,2,3\n", "Line 4 has 3 cells"),
+    ("1,2,3\n" + ROWS, "Line 1 has 3 cells"),
+    (ROWS + '"1,2\n3,4\n', "Line 4 .* unclosed quote"),
+    (LABELLED + "Total,6.75,0.875\n", "line 4, column 1, 'Total'"),
+    ("1,234\t5\n2,500\t6\n", "decimal comma or a thousands"),
+    ("1,5;2,5\n1.234;3,5\n", "line 2, column 1, '1.234' mixes"),
+    ("x,y\n1,5,2,25\n3,5,4,75\n", "both separators and decimal marks"),
+    ("0,1\n1,0\n0,-1\n-1,0\n", "Line 1 may be a point"),
+    ("name,city\nAnn,Rome\nBob,Oslo\n", "No column holds coordinates"),
+    ("x,y\n", "no data"),
+    ("", "no data"),
+    (ROWS.encode("utf-16"), "not UTF-8"),
+]
+
+
+@pytest.mark.parametrize(("text", "message"), REFUSED)
+def test_bad_tables_are_refused_with_the_place(saved, text, message):
+    with pytest.raises(er.InputError, match=f"data.csv: .*{message}"):
+        er.read_points(saved(text))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("names", [None, ["x", "y", "z"]])
+def test_what_pandas_writes(tmp_path, suffix, index, names):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(12, 3)), rng.permutation(40)[:12], names)
+    path = tmp_path / f"frame.{suffix}"
+    getattr(frame, "to_excel" if suffix == "xlsx" else f"to_{suffix}")(path, index=index)
+    cloud = er.read_point_cloud(path)
+    assert_allclose(cloud.points, frame, rtol=1e-14)
+    assert cloud.columns == tuple(map(str, frame.columns))
+    assert cloud.labels == (tuple(map(str, frame.index)) if index else None)
+
+
+def test_the_record_accounts_for_every_column_and_line(saved):
+    rows = "".join(f"{row + 1},{row / 8},NA {row},{-row},\n" for row in range(12))
+    cloud = er.read_point_cloud(saved("Trial 7\nframe,x,cell,y,note\n" + rows))
+    assert cloud.left_out == {"frame": "row numbers", "cell": "text", "note": "empty"}
+    assert cloud.labels == tuple(f"NA {row}" for row in range(12))
+    assert cloud.skipped_lines == (1, 2)
+    assert str(cloud).startswith("12 rows, 2 columns: x, y; left out: frame (row numbers)")
+
+
+@pytest.mark.parametrize("columns", ["x,y", " X, Y", "x:y", "2-3", "2,3", ["x", "y"], [1, -2]])
+def test_columns_are_chosen_by_name_range_or_position(saved, columns):
+    path = saved("name,x,y,z\n" + LABELLED.replace("\n", ",n/a\n"))
+    assert_array_equal(er.read_points(path, columns=columns), POINTS)
+
+
+def test_an_unknown_column_lists_the_known_ones(saved):
+    with pytest.raises(er.InputError, match=r"no column 'w'.*x, y"):
+        er.read_points(saved("x,y\n" + ROWS), columns="x,w")
+
+
+def test_header_settles_an_ambiguous_first_row(saved):
+    path = saved("0,1\n1,0\n0,-1\n")
+    assert len(er.read_points(path, header=True)) == 2
+    assert len(er.read_points(path, header=False)) == 3
+
+
+def test_numpy_writes_its_header_as_a_comment(tmp_path):
+    np.savetxt(tmp_path / "points.txt.gz", POINTS, header="x y")
+    cloud = er.read_point_cloud(tmp_path / "points.txt.gz")
+    assert (cloud.points.tolist(), cloud.columns) == (POINTS, ("x", "y"))
+
+
+def test_a_truncated_archive_is_refused(saved):
+    with pytest.raises(er.InputError, match="cut short"):
+        er.read_points(saved(gzip.compress(ROWS.encode())[:-9], "data.csv.gz"))
+
+
+def test_a_sheet_is_chosen_by_key_and_its_table_may_start_anywhere(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    for title, last in [("good", POINTS[-1]), ("bad", [1, "#DIV/0!"])]:
+        sheet = book.create_sheet(title)
+        for row in [["Results"], [], ["x", "y"], *POINTS[:-1], last]:
+            sheet.append([None, *row])
+    book.save(path)
+    assert_array_equal(er.read_points(path, key="good"), POINTS)
+    with pytest.raises(er.InputError, match=r"one of: 'good', 'bad'\."):
+        er.read_points(path)
+    with pytest.raises(er.InputError, match="line 6, column 3"):
+        er.read_points(path, key="bad")
+
+
+def test_parquet_lists_are_coordinates_and_nulls_are_errors(tmp_path):
+    path = tmp_path / "table.parquet"
+    frame = pd.DataFrame({"kind": pd.Categorical([*"aba"]), "v": POINTS, "w": [1, None, 2]})
+    frame.to_parquet(path)
+    cloud = er.read_point_cloud(path, columns="v")
+    assert (cloud.points.tolist(), cloud.columns) == (POINTS, ("v[0]", "v[1]"))
+    assert cloud.labels == ("a", "b", "a")
+    with pytest.raises(er.InputError, match="row 2, column w"):
+        er.read_points(path)
+
+
+def test_a_format_loads_only_the_packages_that_it_needs(saved, tmp_path):
+    np.save(tmp_path / "data.npy", POINTS)
+    script = (
+        "import sys, erlangen as er\n"
+        "heavy = {'scipy', 'igraph', 'h5py', 'PIL', 'openpyxl'}\n"
+        "er.read_points(sys.argv[1]); print(*(heavy | {'pyarrow'}) & set(sys.modules))\n"
+        "er.read_points(sys.argv[2]); print(*heavy & set(sys.modules))\n"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "data.npy", saved(ROWS)]
+    assert subprocess.check_output(command, text=True).split() == []
