@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 import erlangen as er
 
 SEEDS = range(100)
-STEMS = ["n", "Rat ", "\xe9\u732b", 'a "b", c', "NA-", "x;y"]
+STEMS = ["n", "Rat ", "\xe9\u732b", 'a "b", c', "NA-"]
 
 
 def spell(rng, header, rows):
@@ -75,8 +75,7 @@ def test_a_bad_cell_is_reported_where_it_is(saved, seed):
 def test_edge_lists_come_back_whatever_the_labels(saved, seed):
     rng = np.random.default_rng(seed)
     graph = nx.connected_watts_strogatz_graph(int(rng.integers(6, 20)), 4, 0.3, seed=seed)
-    # Unquoted, an edge such as x;y1,x;y2 can be split in two ways.
-    stem = rng.choice(["", "", *STEMS[:-1]])
+    stem = rng.choice(["", "", *STEMS])
     labels = [f"{stem}{number}" for number in rng.permutation(100)]
     weighted = rng.random() < 0.5
     rows = [

@@ -32,7 +32,7 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
     start = int(is_heading.argmin())
     rows = len(grid) - start
     has_row_labels = (grid.kinds[start:, 0] == WORD).all()
-    if rows == size + 1 and _counts(grid.row(start)) and size > WIDEST_PLAIN_EDGE_LIST:
+    if rows == size + 1 and _counts(grid.row(start)) and size > 2:
         start, rows = start + 1, size
     if is_heading[start:].any() or rows != size - has_row_labels or rows < 2:
         return None

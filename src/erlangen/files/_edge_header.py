@@ -1,6 +1,7 @@
 """Finding where the edges of a list start, and which columns hold nodes and weights."""
 
 import re
+from itertools import combinations, islice
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,6 +11,7 @@ from ._delimited import commented_names
 from ._grid import NUMBER, WORD, Grid, matches, to_floats
 
 _HEAD_ROWS = 50  # Titles and the header are looked for this far down.
+_SHARED_NODES = 0.1  # Two columns with a larger share of labels in common do not have it by chance.
 
 # Column names, in lower case and without punctuation.
 _END = "(node|id)?({})(node|vertex)?(id|name|label)?"
@@ -39,16 +41,29 @@ def named_ends(names: list[str]) -> list[int]:
 
 def first_ends(body: Grid, names: list[str], *, certain: bool) -> list[int]:
     """Return the first two columns that can hold nodes: no edge numbers, nor fractions."""
-    ends: list[int] = []
-    for column in range(body.width):
-        numbers_edges = (
-            column == 0 and body.width > 2 and names and _EDGE_NUMBER.fullmatch(names[0])
-        )
-        if not numbers_edges and (certain or not _holds_fractions(body, column)):
-            ends.append(column)
-        if len(ends) == 2:
-            return ends
-    return []
+    numbered = body.width > 2 and bool(names and _EDGE_NUMBER.fullmatch(names[0]))
+    columns = (
+        column
+        for column in range(numbered, body.width)
+        if certain or not _holds_fractions(body, column)
+    )
+    candidates = list(islice(columns, 3))
+    if len(candidates) < 3 or all(NUMBER in body.kinds[:, column] for column in candidates):
+        return candidates[:2] if len(candidates) > 1 else []
+    # In 'a likes b' and '7 a b' the nodes are in the two columns that have labels in common.
+    labels = {column: body.columns([column]).unique() for column in candidates}
+
+    def shared(pair: tuple[int, int]) -> float:
+        return float(np.mean(pc.is_in(labels[pair[0]], labels[pair[1]])))
+
+    first, *others = combinations(candidates, 2)
+    if not shared(first):
+        for pair in others:
+            (between,) = set(candidates) - set(pair)
+            is_plain = NUMBER not in body.kinds[:, pair] or len(labels[between]) == 1
+            if is_plain and shared(pair) > _SHARED_NODES:
+                return list(pair)
+    return list(first)
 
 
 def _holds_fractions(body: Grid, column: int) -> bool:

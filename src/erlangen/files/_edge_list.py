@@ -13,7 +13,7 @@ from . import _limits
 from ._adjacency import WIDEST_PLAIN_EDGE_LIST
 from ._delimited import COMMENT_MARKS
 from ._edge_header import find_edges, first_ends, named_ends, weight_column
-from ._grid import EMPTY, NUMBER, SPOILT, WORD, Grid, matches, to_floats
+from ._grid import EMPTY, NUMBER, WORD, Grid, matches, to_floats
 from ._network import build_graph, node_label
 
 _NETWORKX_DATA = re.compile(rb"(?m)(?<=[ \t,;])\{('[^{\n]*)?\}(?=[ \t]*\r?$)")
@@ -100,7 +100,7 @@ def _check_nodes(body: Grid, ends: list[int]) -> None:
     kinds = body.kinds[:, ends]
     bad = kinds == EMPTY
     worded = (kinds == WORD).any(1).sum()
-    if worded <= (len(body) >= _FEWEST_NUMBERED_EDGES) and (kinds == SPOILT).mean() < 0.5:
+    if worded <= (len(body) >= _FEWEST_NUMBERED_EDGES):
         bad = kinds != NUMBER
     for row, end in np.argwhere(bad)[:1]:
         body.refuse(row, ends[end], "is where a node should be. Correct or remove the line.")

@@ -45,7 +45,7 @@ def _read_pajek(data: bytes) -> igraph.Graph:
     for claim in _PAJEK_SIZE.findall(data):
         _limits.NODES.check(int(claim))
     # igraph stops at the first blank line, and would lose all that follows.
-    data = b"\n".join(filter(bytes.strip, data.splitlines()))
+    data = b"\n".join(line for line in data.splitlines() if line.strip())
     # It takes the direction from the last section, even if that is an empty '*Edges'.
     ending = b"\n*Arcs\n" if _PAJEK_ARCS.search(data) else b"\n"
     return _normalize(_parse(igraph.Graph.Read_Pajek, "Pajek", data + ending), ("weight",))
@@ -84,6 +84,7 @@ def _parse(read: Callable[[Any], igraph.Graph], format_name: str, data: bytes) -
         file.write(data)
         file.seek(0)
         graph = read(file)
+        _limits.NODES.check(graph.vcount())
         for attribute in graph.vs.attributes():
             graph.vs[attribute]  # Text is decoded only on access, which may fail.
         return graph

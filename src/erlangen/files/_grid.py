@@ -15,9 +15,13 @@ from . import _limits
 # What a cell holds. SPOILT stands where a number should: NaN, n/a, #DIV/0!, 12%, 1,234.5.
 EMPTY, NUMBER, SPOILT, WORD = range(4)
 
-NUMBER_PATTERN = "[-+\N{MINUS SIGN}]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER_PATTERN = (
+    "[-+\N{MINUS SIGN}]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+|D[-+][0-9]+)?"
+)
 _PLACEHOLDER = r"[-+]?(nan|inf|infinity)|n/?a|<na>|null|none|[-?.]+|#(n/a|name\?|[a-z/0]+!)"
-_DRESSED_NUMBER = r"[-+(<>~$€£ ]*(\d{1,3}([,.'\pZ]\d{3})+|\d+)([.,]\d+)?\pZ?[-%€)]?"
+_DRESSED_NUMBER = (
+    r"[-+(\[{<>~$€£ ]*(\d{1,3}([,.'\pZ]\d{3}){1,2}|\d+)([.,]\d*)?(e[-+]\d+)?\pZ?[-%€)\]};]*"
+)
 _THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
 
 _BATCH_CELLS = 2**16  # Python strings are large, so few are alive at a time.
@@ -33,7 +37,8 @@ def to_floats(cells: pa.Array) -> Array:
     try:
         return np.array(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
-        cells = pc.replace_substring(pc.replace_substring(cells, ",", "."), "\N{MINUS SIGN}", "-")
+        for spelling, plain in {",": ".", "\N{MINUS SIGN}": "-", "D": "e"}.items():  # D: Fortran
+            cells = pc.replace_substring(cells, spelling, plain)
         return np.array(cells.cast(pa.float64()))
 
 
