@@ -80,6 +80,7 @@ REFUSED = [
     ("0,1\n1,0\n0,-1\n-1,0\n", "Line 1 may be a point"),
     ("name,city\nAnn,Rome\nBob,Oslo\n", "No column holds coordinates"),
     ("[[1.5, 2, 3],\n [3, 4, 5]]\n", "line 1, column 1, .*not a plain"),
+    ("2 3 a 4\n1 2 3 b 4\n1 2 3 c 4\n", "line 1, column 3"),
     ("x,y\n", "no data"),
     ("", "no data"),
     (ROWS.encode("utf-16"), "not UTF-8"),

@@ -105,7 +105,8 @@ def _find_data(grid: Grid, header: bool | None) -> tuple[int, list[str]]:
             return first + 1, grid.row(first)
 
     spans = grid.extents == np.median(grid.extents[later])
-    is_title = np.where(words > 0, ~spans | (numbers == 0), (kinds == EMPTY).all(1))
+    is_prose = (grid.kinds[:, 0] == WORD) | (words >= numbers)
+    is_title = np.where(words > 0, (is_prose & ~spans) | (numbers == 0), (kinds == EMPTY).all(1))
     start = int(np.append(is_title[:first], False).argmin())
     return start, commented_names(grid) or [""] * grid.width
 
