@@ -1,4 +1,9 @@
+from . import datasets as datasets
+from . import hyperbolic as hyperbolic
 from ._errors import InputError as InputError
 from .files import read_graph as read_graph
 from .files import read_point_cloud as read_point_cloud
 from .files import read_points as read_points
+from .networks.embedding import Embedding as Embedding
+from .networks.embedding import embed as embed
+from . import groups as groups

@@ -1,0 +1,225 @@
+"""Coordinates, distances and isometries of the hyperbolic plane of curvature -1.
+
+Points are held in polar coordinates ``(r, theta)``. The other models crowd distant points against
+a boundary or make them huge, and lose the distances between them to rounding.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import InputError
+from .._typing import Array
+from . import _checks
+
+# Newton's method for the mean converges quadratically, so a step this short leaves only rounding.
+_MEAN_TOLERANCE = 1e-10
+_MEAN_STEPS = 200
+# Coordinates stored in single precision satisfy the hyperboloid's equation this well.
+_HYPERBOLOID_TOLERANCE = 1e-6
+
+
+def as_disc(r: ArrayLike, theta: ArrayLike) -> Array:
+    """Return the Poincare disc coordinates, shape (..., 2), of polar points."""
+    r, theta = _checks.polar(r, theta)
+    return np.tanh(r / 2)[..., None] * np.stack([np.cos(theta), np.sin(theta)], axis=-1)
+
+
+def from_disc(points: ArrayLike) -> tuple[Array, Array]:
+    """Return ``(r, theta)`` for points of the open unit disc, shape (..., 2)."""
+    x, y = _columns(points, 2)
+    norm = np.hypot(x, y)
+    if (norm >= 1).any():
+        raise InputError("Disc coordinates must have a norm below 1; check the model they use.")
+    return 2 * np.arctanh(norm), _angle(x + 1j * y)
+
+
+def as_half_plane(r: ArrayLike, theta: ArrayLike) -> Array:
+    """Return polar points as complex numbers in the upper half-plane.
+
+    The origin is ``1j``, and the direction ``theta = 0`` points to infinity.
+    """
+    r, theta = _checks.polar(r, theta)
+    return (1j - np.sinh(r) * np.sin(theta)) * poisson_kernel(r, theta, 0.0)
+
+
+def from_half_plane(z: ArrayLike) -> tuple[Array, Array]:
+    """Return ``(r, theta)`` for complex numbers in the upper half-plane."""
+    z = np.asarray(z)
+    x, y = _checks.finite(z.real, "z"), _checks.finite(z.imag, "z")
+    if (y <= 0).any():
+        raise InputError("Half-plane points must be complex with a positive imaginary part.")
+    r = 2 * np.arcsinh(np.hypot(x, y - 1) / (2 * np.sqrt(y)))
+    return r, _angle((z - 1j) / (z + 1j))
+
+
+def as_hyperboloid(r: ArrayLike, theta: ArrayLike) -> Array:
+    """Return the hyperboloid coordinates, shape (..., 3) with time first, of polar points."""
+    r, theta = _checks.polar(r, theta)
+    return np.stack([np.cosh(r), np.sinh(r) * np.cos(theta), np.sinh(r) * np.sin(theta)], axis=-1)
+
+
+def from_hyperboloid(points: ArrayLike) -> tuple[Array, Array]:
+    """Return ``(r, theta)`` for points of the hyperboloid, shape (..., 3) with time first."""
+    time, x, y = _columns(points, 3)
+    norm = np.hypot(x, y)
+    if not np.allclose(time, np.hypot(1, norm), rtol=_HYPERBOLOID_TOLERANCE):
+        raise InputError("Hyperboloid points (t, x, y) must satisfy t = sqrt(1 + x^2 + y^2).")
+    return np.arcsinh(norm), _angle(x + 1j * y)
+
+
+def distance(r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike) -> Array:
+    """Return the distances between polar points, with broadcasting.
+
+    The law of cosines is written as a sum of positive terms, so that nothing cancels for points
+    that are near each other and far from the origin.
+
+    Examples
+    --------
+    >>> float(distance(30.0, 0.0, 30.0, 1e-14).round(6))
+    0.053426
+    """
+    r1, theta1, r2, theta2 = (
+        _checks.radii(r1),
+        _checks.finite(theta1, "theta"),
+        _checks.radii(r2),
+        _checks.finite(theta2, "theta"),
+    )
+    _checks.broadcast(r1=r1, theta1=theta1, r2=r2, theta2=theta2)
+    # Expanding the sine recovers what the subtraction rounds off across the cut at 2 pi.
+    gap = theta1 - theta2
+    shift = gap - theta1
+    rounding = (theta1 - (gap - shift)) - (theta2 + shift)
+    sine = np.sin(gap / 2) + np.cos(gap / 2) * rounding / 2
+    across = np.sqrt(np.sinh(r1) * np.sinh(r2)) * sine
+    return 2 * np.arcsinh(np.hypot(np.sinh((r1 - r2) / 2), across))
+
+
+def poisson_kernel(r: ArrayLike, theta: ArrayLike, b: ArrayLike) -> Array:
+    """Return ``1 / (cosh r - sinh r cos(theta - b))`` for the boundary angle `b`."""
+    r, theta = _checks.polar(r, theta)
+    return 1 / (np.exp(-r) + 2 * np.sinh(r) * np.sin((theta - _checks.finite(b, "b")) / 2) ** 2)
+
+
+def rotation(angle: ArrayLike) -> Array:
+    """Return the SL(2, R) matrices, shape (..., 2, 2), that add `angle` to ``theta``."""
+    half = _checks.finite(angle, "angle") / 2
+    cos, sin = np.cos(half), np.sin(half)
+    return np.stack([np.stack([cos, sin], axis=-1), np.stack([-sin, cos], axis=-1)], axis=-2)
+
+
+def translation(r: ArrayLike, theta: ArrayLike) -> Array:
+    """Return the SL(2, R) matrices, shape (..., 2, 2), that slide the origin to polar points.
+
+    The inverse is ``translation(r, theta + pi)``.
+    """
+    r, theta = _checks.polar(r, theta)
+    turn = rotation(theta)
+    stretch = np.exp(np.stack([r, -r], axis=-1) / 2)
+    return (turn * stretch[..., None, :]) @ turn.mT
+
+
+def act(matrix: ArrayLike, r: ArrayLike, theta: ArrayLike) -> tuple[Array, Array]:
+    """Move polar points by an isometry.
+
+    Parameters
+    ----------
+    matrix : array_like, shape (..., 2, 2)
+        Real matrices ``[[a, b], [c, d]]`` that act on the half-plane as ``(a z + b) / (c z + d)``.
+        With a negative determinant they act on the conjugate of ``z`` and reverse orientation.
+    r, theta : array_like
+        The points, broadcast against the matrices.
+
+    Returns
+    -------
+    r, theta : ndarray
+        The moved points.
+    """
+    r, theta = _checks.polar(r, theta)
+    matrix = _checks.finite(matrix, "matrix")
+    if matrix.shape[-2:] != (2, 2):
+        raise InputError(f"An isometry is a 2 x 2 matrix, not one of shape {matrix.shape}.")
+    a, b, c, d = (matrix[..., row, column] for row in range(2) for column in range(2))
+    determinant = a * d - b * c
+    if (determinant == 0).any():
+        raise InputError("The matrix is singular; an isometry has determinant 1 or -1.")
+    sign, scale = np.sign(determinant), 2 * np.sqrt(np.abs(determinant))
+    a, c = sign * a, sign * c
+    alpha, beta = (a + d + 1j * (b - c)) / scale, (a - d - 1j * (b + c)) / scale
+    return _mobius(alpha, beta, r, sign * theta)
+
+
+def slide(r: Array, theta: Array, length: ArrayLike, direction: ArrayLike) -> tuple[Array, Array]:
+    """Apply ``translation(length, direction)`` without its matrix, whose determinant cancels."""
+    half = np.divide(length, 2)
+    return _mobius(np.cosh(half), np.sinh(half) * np.exp(1j * np.asarray(direction)), r, theta)
+
+
+def karcher_mean(
+    r: ArrayLike, theta: ArrayLike, weights: ArrayLike | None = None
+) -> tuple[float, float]:
+    """Return the point ``(r, theta)`` with the least mean squared distance to polar points."""
+    r, theta, weights = _checks.distribution(r, theta, weights)
+    frame = np.eye(2)
+    for _ in range(_MEAN_STEPS):
+        # Seen from the origin, d^2 / 2 has curvature 1 along the geodesic and d coth d across it.
+        unit = np.stack([np.cos(theta), np.sin(theta)])
+        across = np.divide(r, np.tanh(r), out=np.ones_like(r), where=r > 0)
+        hessian = (weights @ across) * np.eye(2) + (unit * weights * (1 - across)) @ unit.T
+        x, y = np.linalg.solve(hessian, unit @ (weights * r))
+        # The Hessian holds over about one unit of length, so longer steps are damped.
+        length, direction = np.arcsinh(np.hypot(x, y)), np.arctan2(y, x)
+        frame = frame @ translation(length, direction)
+        if length < _MEAN_TOLERANCE:
+            break
+        r, theta = slide(r, theta, -length, direction)
+    # The image of 1j, with the determinant taken as 1: computing it would cancel far away.
+    (a, b), (c, d) = frame
+    mean = from_half_plane((a * c + b * d + 1j) / (c * c + d * d))
+    return float(mean[0]), float(mean[1])
+
+
+def geodesic(
+    r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike, share: ArrayLike
+) -> tuple[Array, Array]:
+    """Return the points a `share` of the way from the first points to the second, broadcast."""
+    share = _checks.finite(share, "share")
+    (r1, theta1), (r2, theta2) = _checks.polar(r1, theta1), _checks.polar(r2, theta2)
+    length = np.maximum(distance(r1, theta1, r2, theta2), np.finfo(float).eps)
+    first = np.sinh((1 - share) * length) * np.sinh(r1) * np.exp(1j * theta1)
+    second = np.sinh(share * length) * np.sinh(r2) * np.exp(1j * theta2)
+    point = (first + second) / np.sinh(length)
+    return np.arcsinh(np.abs(point)), _angle(point)
+
+
+def wrap(theta: Array) -> Array:
+    """Return angles in [0, 2 pi)."""
+    # The first remainder rounds a tiny negative angle up to 2 pi itself.
+    return theta % (2 * np.pi) % (2 * np.pi)
+
+
+def chart(r: Array, theta: Array) -> Array:
+    """Return rows ``(a, b, c, d)``, shape (n, 4), from which distances follow by products alone.
+
+    For two points, ``sinh^2(distance / 2) = (a b' - b a')^2 + (d c' - c d')^2``.
+    """
+    rise, root = np.exp(r / 2), np.sqrt(np.sinh(r))
+    radial = [rise * np.sqrt(0.5), np.sqrt(0.5) / rise]
+    return np.column_stack([*radial, root * np.cos(theta / 2), root * np.sin(theta / 2)])
+
+
+def _mobius(alpha: Array, beta: Array, r: Array, theta: Array) -> tuple[Array, Array]:
+    """Apply an element of SU(1, 1): it is linear on the pair whose ratio is the disc coordinate."""
+    top, bottom = np.sinh(r / 2) * np.exp(1j * theta), np.cosh(r / 2)
+    top, bottom = alpha * top + beta * bottom, np.conj(beta) * top + np.conj(alpha) * bottom
+    return 2 * np.arcsinh(np.abs(top)), _angle(top * np.conj(bottom))
+
+
+def _angle(z: Array) -> Array:
+    return wrap(np.angle(z))
+
+
+def _columns(points: ArrayLike, count: int) -> Array:
+    points = _checks.finite(points, "points")
+    if points.shape[-1:] != (count,):
+        raise InputError(f"points must have shape (..., {count}), not {points.shape}.")
+    return np.moveaxis(points, -1, 0)

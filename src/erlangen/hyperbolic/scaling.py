@@ -1,0 +1,59 @@
+"""Multidimensional scaling into the hyperbolic plane."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import InputError
+from .._typing import Array
+from . import _checks
+from .geometry import wrap
+
+
+def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array, Array]:
+    """Return polar coordinates whose hyperbolic distances approximate the given ones.
+
+    For points of the hyperboloid, ``cosh D`` is a Gram matrix with one positive and two negative
+    eigenvalues, and the eigenvectors of the negative ones are the spatial coordinates. Distances
+    that come from the plane are recovered to rounding. Where a negative eigenvalue is missing, as
+    for points on a line, its coordinate is zero.
+
+    Parameters
+    ----------
+    distances : array_like, shape (n, n) or (n, k)
+        The distances from every point to every point, or to the landmarks only.
+    landmarks : array_like of int, shape (k,), optional
+        The rows that the columns stand for. The other points are placed by Nystrom's extension.
+
+    Returns
+    -------
+    r, theta : ndarray, shape (n,)
+        The points, up to an isometry.
+
+    Examples
+    --------
+    >>> r, theta = mds([[0, 1, 2], [1, 0, 1], [2, 1, 0]])
+    >>> r.round(6).tolist()
+    [1.0, 0.0, 1.0]
+    """
+    distances = _checks.finite(distances, "distances")
+    if distances.ndim != 2 or distances.size == 0:
+        raise InputError(f"distances must be a matrix, not an array of shape {distances.shape}.")
+    if distances.min() < 0 or distances.max() > _checks.MAX_RADIUS:
+        raise InputError(f"distances must lie from 0 to {_checks.MAX_RADIUS:g}; rescale them.")
+    gram = np.cosh(distances)
+    square = gram if landmarks is None else gram[np.asarray(landmarks)]
+    if square.shape[0] != square.shape[1] or not np.allclose(square, square.T):
+        raise InputError("distances must be square and symmetric, or come with their landmarks.")
+    values, vectors = np.linalg.eigh(square)
+    x, y = (gram @ spatial_axes(values, vectors)).T
+    return np.arcsinh(np.hypot(x, y)), wrap(np.arctan2(y, x))
+
+
+def spatial_axes(values: Array, vectors: Array) -> Array:
+    """Return the maps, shape (..., k, 2), from rows of ``cosh D`` to spatial coordinates.
+
+    The arguments are the eigenvalues and eigenvectors of Gram matrices, in ascending order.
+    """
+    rounding = np.finfo(float).eps * values.shape[-1] * values[..., -1:]
+    scale = np.where(values[..., :2] < -rounding, -values[..., :2], np.inf) ** -0.5
+    return vectors[..., :2] * scale[..., None, :] * np.ones(2)

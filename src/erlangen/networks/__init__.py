@@ -1,0 +1,1 @@
+"""Embed networks in the hyperbolic plane, and test whether two networks differ."""

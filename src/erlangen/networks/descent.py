@@ -1,0 +1,61 @@
+"""Stochastic gradient descent on polar coordinates, for losses that depend on distances."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from .._typing import Array
+
+# The radius keeps away from the origin, where the angle is singular, and from the point where
+# disc coordinates would round to the boundary.
+MIN_RADIUS, MAX_RADIUS = 0.1, 34.0
+# Adam's two averaging rates (Kingma and Ba, 2015), fast because there are few steps.
+_MOMENTUM_RATE, _VARIANCE_RATE = 0.5, 0.03
+# A hub that turned by its whole neighbourhood's width would leave its leaves behind.
+_WIDEST_TURN = 0.3
+
+
+def descend(
+    adjacency: sparse.csr_array,
+    r: Array,
+    theta: Array,
+    gradient: Callable[[int, Array, Array], Array],
+    n_steps: int,
+    rates: tuple[float, float],
+) -> tuple[Array, Array]:
+    """Run Adam with step sizes that fall linearly to zero.
+
+    `gradient` maps the step's number and the coordinates to an array of shape (n, 2). `rates` are
+    the first step in radius, and in angle as a share of the arc that a node's neighbours fill.
+    """
+    arc = np.minimum(2 * np.pi * np.diff(adjacency.indptr) / r.size, _WIDEST_TURN)
+    scale = np.column_stack([np.full(r.size, rates[0]), rates[1] * arc])
+    momentum, variance = np.zeros_like(scale), np.zeros_like(scale)
+    for step in range(n_steps):
+        slope = gradient(step, r, theta)
+        momentum += _MOMENTUM_RATE * (slope - momentum)
+        variance += max(_VARIANCE_RATE, 1 / (step + 1)) * (slope**2 - variance)
+        move = (1 - step / n_steps) * scale * momentum / np.sqrt(variance + np.finfo(float).eps)
+        r, theta = np.clip(r - move[:, 0], MIN_RADIUS, MAX_RADIUS), theta - move[:, 1]
+    return r, theta
+
+
+@njit(cache=True, nogil=True, inline="always")
+def separation(points: Array, i: int, j: int) -> tuple[float, float]:
+    """Return the two numbers whose squares sum to ``gap = sinh^2(d / 2)``, from a `chart`."""
+    radial = points[i, 0] * points[j, 1] - points[i, 1] * points[j, 0]
+    return radial, points[i, 3] * points[j, 2] - points[i, 2] * points[j, 3]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def add_force(points: Array, coth: Array, i: int, j: int, force: float, slope: Array) -> None:
+    """Add `force` times the gradient of the gap between two nodes to `slope`."""
+    radial, angular = separation(points, i, j)
+    rise = force * radial * (points[i, 0] * points[j, 1] + points[i, 1] * points[j, 0])
+    turn = force * angular * (points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3])
+    slope[i, 0] += force * angular**2 * coth[i] + rise
+    slope[j, 0] += force * angular**2 * coth[j] - rise
+    slope[i, 1] += turn
+    slope[j, 1] -= turn

@@ -1,0 +1,97 @@
+"""How well coordinates describe a graph: mean average precision and greedy routing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from .._typing import Array
+from ..hyperbolic.geometry import chart
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Two scores of an embedding, each from 0 to 1.
+
+    Attributes
+    ----------
+    mean_average_precision : float
+        For each node, rank all others by distance and average the precision at its neighbours;
+        then average over the nodes that have neighbours.
+    greedy_routing : float
+        The share of connected pairs for which a message arrives, if each node passes it to the
+        neighbour nearest to its target and it is lost on returning to a node.
+    n_targets : int
+        The number of nodes that the averages are over.
+    """
+
+    mean_average_precision: float
+    greedy_routing: float
+    n_targets: int
+
+
+def measure(adjacency: sparse.csr_array, r: Array, theta: Array, targets: Array) -> Quality:
+    """Score coordinates at `targets`, which must all have neighbours."""
+    labels = connected_components(adjacency, directed=False)[1]
+    pairs = (np.bincount(labels)[labels[targets]] - 1).sum()
+    precision, arrivals = _score(adjacency.indptr, adjacency.indices, chart(r, theta), targets)
+    return Quality(precision / targets.size, float(arrivals / pairs), targets.size)
+
+
+@njit(cache=True, nogil=True)
+def route(
+    indptr: Array, indices: Array, points: Array, target: int, gap: Array, hop: Array, fate: Array
+) -> None:
+    """Route greedily from every node to `target`.
+
+    `points` is a `chart`. This fills `gap` with ``sinh^2(d / 2)`` to the target, `hop` with each
+    node's next node, and `fate` with the node where each message ends: the target, or the nearest
+    node of the loop that it falls into.
+    """
+    n = gap.size
+    a, b, c, d = points[target]
+    for i in range(n):
+        gap[i] = (points[i, 0] * b - points[i, 1] * a) ** 2
+        gap[i] += (points[i, 3] * c - points[i, 2] * d) ** 2
+    gap[target] = -1.0
+    for i in range(n):
+        best, least = i, math.inf
+        for k in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            j = np.uint32(indices[k])
+            if gap[j] < least:
+                best, least = j, gap[j]
+        hop[i], fate[i] = best, -1
+    fate[target] = target
+    for i in range(n):
+        # Every loop has two nodes: in a longer one, a node would have preferred its predecessor.
+        last = i
+        while fate[last] < 0 and not (hop[hop[last]] == last and gap[last] <= gap[hop[last]]):
+            last = hop[last]
+        if fate[last] < 0:
+            fate[last] = last
+        while fate[i] < 0:
+            fate[i], i = fate[last], hop[i]
+
+
+@njit(cache=True, nogil=True)
+def _score(indptr: Array, indices: Array, points: Array, targets: Array) -> tuple[float, int]:
+    n = indptr.size - 1
+    gap, hop, fate = np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64)
+    precision, arrivals = 0.0, 0
+    for target in targets:
+        route(indptr, indices, points, target, gap, hop, fate)
+        near = np.sort(gap[indices[indptr[target] : indptr[target + 1]]])
+        between = np.zeros(near.size, np.int64)
+        for i in range(n):
+            if i != target:
+                arrivals += fate[i] == target
+                if gap[i] <= near[-1]:
+                    between[np.searchsorted(near, gap[i])] += 1
+        rank = 0
+        for k in range(near.size):
+            rank += between[k]
+            precision += np.searchsorted(near, near[k], side="right") / rank / near.size
+    return precision, arrivals
