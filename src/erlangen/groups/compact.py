@@ -1,0 +1,151 @@
+"""Any compact connected group, given by the matrices of its Lie algebra."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+from .._typing import Array, Seed
+from . import structure
+from .base import Group
+from .linalg import ROUNDING, exact_intertwiners, generic_element, structure_constants
+from .representation import Representation
+
+
+@dataclass(frozen=True, repr=False)
+class CompactGroup(Group):
+    """A matrix group. An element is a row of exponential coordinates.
+
+    Attributes
+    ----------
+    name : str
+    kinds : tuple of str
+        The sorted Cartan types of its ideals.
+    parts : tuple of ndarray
+        The generators of each irreducible part of the representation that defines it. The
+        label of a part is its position here.
+    """
+
+    name: str
+    kinds: tuple[str, ...]
+    parts: tuple[Array, ...] = field(compare=False)
+
+    @classmethod
+    def from_ideals(cls, ideals: Sequence[structure.Ideal]) -> tuple[Representation, Array]:
+        """Return the representation that ideals generate, and the frame that splits it."""
+        generators = np.concatenate([ideal.generators for ideal in ideals])
+        # The eigenspaces of a generic symmetric element of the commutant are irreducible.
+        commuting = generic_element(exact_intertwiners(generators, generators))
+        values, vectors = np.linalg.eigh(commuting + commuting.T)
+        spaces = np.split(vectors, np.flatnonzero(np.diff(values) > ROUNDING) + 1, axis=1)
+        spaces.sort(key=lambda axes: (axes.shape[1] == 1, axes.shape[1]))
+        parts = tuple(axes.T @ generators @ axes for axes in spaces if axes.shape[1] > 1)
+        group = cls(structure.group_name(ideals), structure.symmetry_of(ideals).factors, parts)
+        fixed = len(spaces) - len(parts)
+        return Representation(group, tuple(range(len(parts))), fixed), np.hstack(spaces)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (
+            isinstance(other, CompactGroup)
+            and len(self.parts) == len(other.parts)
+            and all(map(np.array_equal, self.parts, other.parts))
+        )
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return self.kinds
+
+    @property
+    def dim(self) -> int:
+        return len(self.parts[0])
+
+    @cached_property
+    def defining(self) -> Representation:
+        """The representation that defines the group."""
+        return Representation(self, tuple(self.irreps()))
+
+    @cached_property
+    def _adjoint(self) -> Array:
+        return structure_constants(self.defining.generators).mT
+
+    @cached_property
+    def _torus(self) -> tuple[Array, Array]:
+        return structure.unit_lattice(self.defining.generators)
+
+    def exp(self, vectors: Array) -> Array:
+        return np.array(vectors, dtype=float)
+
+    def log(self, elements: Array) -> Array:
+        return np.array(elements, dtype=float)
+
+    def step(self, elements: Array, vectors: Array) -> Array:
+        _, derivative = _exponential(np.tensordot(elements, self._adjoint, 1))
+        # exp is singular where a root reaches 2 pi; the damping keeps the step bounded there.
+        damping = (0.01 * np.vecdot(vectors, vectors) + 1e-14)[..., None, None] * np.eye(self.dim)
+        pulled = derivative.mT @ vectors[..., None]
+        return elements + np.linalg.solve(derivative.mT @ derivative + damping, pulled)[..., 0]
+
+    def sample(self, n: int, *, rng: Seed = None) -> Array:
+        # Weyl's integration formula: a random conjugate of an element of the maximal torus,
+        # drawn with density prod sin^2(root / 2).
+        rng = np.random.default_rng(rng)
+        periods, roots = self._torus
+        batches, ceiling = [np.zeros((0, self.dim))], 0.0
+        while sum(map(len, batches)) < n:
+            vectors = rng.uniform(-0.5, 0.5, (20_000, len(periods))) @ periods
+            density = np.prod(np.sin(vectors @ roots / 2) ** 2, axis=1)
+            ceiling = ceiling or 1.25 * density.max()
+            batches.append(vectors[ceiling * rng.random(len(vectors)) < density])
+        vectors = np.concatenate(batches)[:n]
+        shifts = np.array(list(product((0, 1, -1), repeat=len(periods)))) @ periods
+        vectors += shifts[np.argmin(vectors @ shifts.T + np.vecdot(shifts, shifts) / 2, axis=1)]
+        # A short random word in random elements is Haar-distributed to rounding error.
+        letters, _ = _exponential(np.tensordot(rng.normal(0, 2, (32, self.dim)), self._adjoint, 1))
+        for word in rng.integers(len(letters), size=(24, n)):
+            for index, letter in enumerate(letters):
+                vectors[word == index] @= letter
+        return vectors
+
+    def irrep_generators(self, irrep: int) -> Array:
+        return self.parts[irrep]
+
+    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+        generators = Representation(self, irreps).generators
+        return (_exponential(np.tensordot(elements, generators, 1))[0] @ vectors[..., None])[..., 0]
+
+    def irreps(self) -> Iterator[int]:
+        return iter(range(len(self.parts)))
+
+    def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
+        exact = structure.close(algebra)
+        for ideals in sums_of(structure.split(exact) if exact is not None else []):
+            if structure.symmetry_of(ideals).factors == self.factors:
+                yield self.from_ideals(ideals)
+
+
+def sums_of(ideals: Sequence[structure.Ideal]) -> list[tuple[structure.Ideal, ...]]:
+    """List the non-empty sums of ideals, smallest first."""
+    sums = [s for size in range(len(ideals)) for s in combinations(ideals, size + 1)]
+    return sorted(sums, key=lambda chosen: structure.symmetry_of(chosen).dim)
+
+
+def _exponential(matrices: Array) -> tuple[Array, Array]:
+    """Return e^X and (e^X - 1) / X for a batch of small matrices, by scaling and squaring."""
+    identity = np.eye(matrices.shape[-1])
+    largest = np.sqrt(np.max((matrices**2).sum(axis=(-2, -1)), initial=0) / 2)
+    halvings = int(np.ceil(np.log2(1 + 8 * largest)))  # at norm 1/8, ten terms are exact
+    small = matrices / 2**halvings
+    quotient = identity + small / 10
+    for term in range(9, 1, -1):
+        quotient = identity + small @ quotient / term
+    exponential = identity + small @ quotient
+    for _ in range(halvings):
+        quotient = (quotient + exponential @ quotient) / 2
+        exponential = exponential @ exponential
+    return exponential, quotient

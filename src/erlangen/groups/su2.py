@@ -1,0 +1,154 @@
+"""SU(2) and its quotient SO(3)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count, takewhile
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from .._typing import Array, Seed
+from . import spin
+from .base import Group, even_cube
+from .linalg import complement
+from .representation import Representation
+
+
+@dataclass(frozen=True, repr=False)
+class Rotations(Group):
+    """SU(2) if `spinors`, otherwise SO(3). An element is a unit quaternion, scalar last.
+
+    The generators satisfy ``[A1, A2] = A3``, so vectors of the algebra are rotation vectors.
+    """
+
+    spinors: bool
+
+    def __repr__(self) -> str:
+        return "SU(2)" if self.spinors else "SO(3)"
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return ("A1",)
+
+    @property
+    def dim(self) -> int:
+        return 3
+
+    def _canonical(self, quaternions: Array) -> Array:
+        """Scale to unit norm and, in SO(3), choose the sign that makes the scalar positive."""
+        norms = np.sqrt(np.einsum("...i,...i->...", quaternions, quaternions))[..., None]
+        return quaternions / (norms if self.spinors else np.copysign(norms, quaternions[..., 3:]))
+
+    def as_elements(self, values: Any) -> Array:
+        quaternions = super().as_elements(values)
+        if not quaternions.any(axis=-1).all():
+            raise InputError("A zero quaternion is not a rotation.")
+        return self._canonical(quaternions)
+
+    def exp(self, vectors: Array) -> Array:
+        half = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
+        axial = np.sinc(half / np.pi) / 2 * vectors
+        return self._canonical(np.concatenate([axial, np.cos(half)], axis=-1))
+
+    def log(self, elements: Array) -> Array:
+        elements = self._canonical(np.asarray(elements))
+        sine = np.linalg.norm(elements[..., :3], axis=-1, keepdims=True)
+        axis = np.where(sine > 0, elements[..., :3] / np.where(sine > 0, sine, 1), [1, 0, 0])
+        return 2 * np.arctan2(sine, elements[..., 3:]) * axis
+
+    def step(self, elements: Array, vectors: Array) -> Array:
+        # The product with (vector / 2, 1), which is exp(vector) to second order once normalised.
+        x, y, z, w = np.moveaxis(elements, -1, 0)
+        a, b, c = np.moveaxis(vectors / 2, -1, 0)
+        product = [
+            x + a * w + b * z - c * y,
+            y + b * w + c * x - a * z,
+            z + c * w + a * y - b * x,
+            w - a * x - b * y - c * z,
+        ]
+        return self._canonical(np.stack(product, axis=-1))
+
+    def _from_cube(self, cube: Array) -> Array:
+        """Map the uniform measure of the unit cube to the Haar measure (Hopf coordinates)."""
+        radii = np.sqrt(np.column_stack([cube[:, 0], 1 - cube[:, 0]]))
+        turns = np.array([2 * np.pi, 2 * np.pi if self.spinors else np.pi])
+        return self._canonical((radii * np.exp(1j * turns * cube[:, 1:])).view(float))
+
+    def sample(self, n: int, *, rng: Seed = None) -> Array:
+        return self._from_cube(np.random.default_rng(rng).random((n, 3)))
+
+    def grid(self, n: int) -> Array:
+        return self._from_cube(even_cube(n, 3))
+
+    def irrep_generators(self, irrep: int) -> Array:
+        return spin.generators(irrep)
+
+    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+        # With Euler angles, the element is three turns about z with a fixed tilt between them.
+        pad, tilt, doubled = _euler_factors(irreps)
+        x, y, z, w = np.moveaxis(elements, -1, 0)
+        plus, minus = np.arctan2(z, w), np.arctan2(-x, y)
+        half_tilt = np.arctan2(np.sqrt(x * x + y * y), np.sqrt(z * z + w * w))
+        halves = np.exp(1j * np.array([(plus - minus) / 2, half_tilt, (plus + minus) / 2]))
+        powers = np.ones((doubled.max(initial=0) + 1, *halves.shape), dtype=complex)
+        for power in range(1, len(powers)):
+            np.multiply(powers[power - 1], halves, out=powers[power])
+        turns = np.moveaxis(powers[doubled], 0, -1)
+        for turn, change in zip(turns, (pad, tilt, tilt.T), strict=True):
+            vectors = np.multiply((vectors @ change).view(complex), turn, order="C").view(float)
+        return vectors @ pad.T
+
+    def irreps(self) -> Iterator[int]:
+        for doubled in count(1):
+            if doubled % 2 == 0:
+                yield doubled + 1
+            elif self.spinors:
+                yield 2 * doubled + 2
+
+    def _irreps_within(self, n: int) -> list[int]:
+        return sorted(d for d in takewhile(lambda d: d <= 2 * n + 2, self.irreps()) if d <= n)
+
+    def representation(self, dims: Sequence[int]) -> Representation:
+        """Return the sum of the real irreducible representations of the given dimensions."""
+        irreps = tuple(sorted(int(dim) for dim in dims if dim != 1))
+        if wrong := set(dims) - {1, *self._irreps_within(max(irreps, default=0))}:
+            kinds = "odd or multiples of 4" if self.spinors else "odd"
+            raise InputError(f"The dimensions of {self} are {kinds}; got {sorted(wrong)}.")
+        return Representation(self, irreps, len(dims) - len(irreps))
+
+    def representations(self, n: int) -> list[Representation]:
+        """List every non-trivial representation in R^n."""
+        sums: list[tuple[int, ...]] = [()]
+        for dim in self._irreps_within(n):
+            sums = [s + (dim,) * k for s in sums for k in range((n - sum(s)) // dim + 1)]
+        return [Representation(self, s, n - sum(s)) for s in sorted(sums) if s]
+
+    def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
+        allowed = [1, *self._irreps_within(algebra.shape[1])]
+        for triple in spin.triples(algebra) if len(algebra) >= 3 else ():
+            for dims in spin.partitions(triple, allowed):
+                representation = self.representation(dims)
+                axes = spin.align(triple, representation.irreps)
+                yield representation, np.hstack([axes, complement(axes)])
+
+
+@lru_cache(maxsize=64)
+def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
+    """Return what `Rotations.rotate` needs, acting on rows.
+
+    These are the map that pads each part to whole planes, the quarter turn that takes the
+    y axis to the z axis, and twice the weight of each plane.
+    """
+    generators = Representation(SU2, irreps).generators
+    used = np.concatenate([np.arange(dim + dim % 2) < dim for dim in irreps])
+    pad = np.eye(len(used))[used]
+    values, vectors = np.linalg.eigh(-1j * generators[0])
+    tilt = ((vectors * np.exp(-0.5j * np.pi * values)) @ vectors.conj().T).real
+    doubled = np.rint(2 * np.diag(pad.T @ generators[2] @ pad, -1)[::2]).astype(int)
+    return pad, pad.T @ tilt @ pad, doubled
+
+
+SO3 = Rotations(spinors=False)
+SU2 = Rotations(spinors=True)

@@ -1,0 +1,143 @@
+"""Tori, with SO(2) as the torus of dimension one."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, count, product
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from .._typing import Array, Seed
+from . import lattice
+from .base import Group, even_cube
+from .linalg import complement, invariant_planes
+from .representation import Representation
+
+_QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
+_MAX_ENUMERATED = 500_000  # about a minute of work
+
+
+@dataclass(frozen=True, repr=False)
+class Torus(Group):
+    """The torus T^d. An element is a row of d angles in [0, 2 pi)."""
+
+    rank: int
+
+    def __post_init__(self) -> None:
+        if self.rank < 1:
+            raise InputError(f"A torus has dimension 1 or more; got {self.rank}.")
+
+    def __repr__(self) -> str:
+        return "SO(2)" if self.rank == 1 else f"T^{self.rank}"
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return ("U1",) * self.rank
+
+    @property
+    def dim(self) -> int:
+        return self.rank
+
+    def exp(self, vectors: Array) -> Array:
+        angles = np.mod(vectors, 2 * np.pi)
+        return np.where(angles < 2 * np.pi, angles, 0.0)  # -1e-17 mod 2 pi rounds to 2 pi
+
+    def log(self, elements: Array) -> Array:
+        return elements - 2 * np.pi * np.rint(np.divide(elements, 2 * np.pi))
+
+    def step(self, elements: Array, vectors: Array) -> Array:
+        return self.exp(elements + vectors)
+
+    def sample(self, n: int, *, rng: Seed = None) -> Array:
+        return 2 * np.pi * np.random.default_rng(rng).random((n, self.rank))
+
+    def grid(self, n: int) -> Array:
+        return 2 * np.pi * even_cube(n, self.rank)
+
+    def irrep_generators(self, irrep: tuple[int, ...]) -> Array:
+        return np.multiply.outer(irrep, _QUARTER_TURN)
+
+    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+        angles = elements @ np.array(irreps, dtype=float).reshape(-1, self.rank).T
+        turns = np.empty(angles.shape, dtype=complex)
+        np.cos(angles, out=turns.real)
+        np.sin(angles, out=turns.imag)
+        return np.multiply(turns, np.ascontiguousarray(vectors).view(complex), order="C").view(
+            float
+        )
+
+    def irreps(self) -> Iterator[tuple[int, ...]]:
+        for squared_norm in count(1):
+            yield from (w for w in _sphere(self.rank, squared_norm) if w > (0,) * self.rank)
+
+    def equivalent(self, first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+        return lattice.equivalent(np.array(first).T, np.array(second).T)
+
+    def representation(self, weights: Any) -> Representation:
+        """Return the representation that turns one plane for each column of integer weights.
+
+        The weights have shape (d, m), or (m,) for SO(2). A zero column is a fixed plane.
+        """
+        matrix = np.atleast_2d(weights)
+        if matrix.shape[:-1] != (self.rank,) or np.any(matrix != np.rint(matrix)):
+            raise InputError(f"The weights of {self} are {self.rank} row(s) of integers.")
+        irreps = tuple(tuple(w) for w in matrix.astype(int).T.tolist() if any(w))
+        return Representation(self, irreps, 2 * (matrix.shape[1] - len(irreps)))
+
+    def representations(self, n: int, max_weight: int) -> list[Representation]:
+        """List, up to orbit equivalence, the representations whose orbits fill R^n.
+
+        These have ``n // 2`` distinct weights of rank d, with entries up to `max_weight`.
+        """
+        span = range(-max_weight, max_weight + 1)
+        if math.comb(len(span) ** self.rank // 2, n // 2) > _MAX_ENUMERATED:
+            raise InputError(
+                f"{self} has too many representations in R^{n} with weights to {max_weight} to "
+                "list. Lower max_weight; detect needs no list."
+            )
+        irreps = [w for w in product(span, repeat=self.rank) if w > (0,) * self.rank]
+        irreps.sort(key=lambda w: np.dot(w, w))
+        classes: dict[bytes, list[Representation]] = defaultdict(list)
+        for chosen in combinations(irreps, n // 2):
+            weights = np.array(chosen).T
+            if chosen and np.linalg.matrix_rank(weights) == self.rank:
+                alike = classes[lattice.fingerprint(weights)]
+                if not any(self.equivalent(chosen, other.irreps) for other in alike):
+                    weights = lattice.normal_form(lattice.primitive(weights))[0]
+                    alike.append(Representation(self, self.representation(weights).irreps, n % 2))
+        return [found for alike in classes.values() for found in alike]
+
+    def arrange(self, weights: Array, planes: Array) -> tuple[Representation, Array]:
+        """Put weights in normal form, and order and orient planes (n, m, 2) to match.
+
+        Returns the representation on the turned planes and their axes, shape (n, dim).
+        """
+        turned = weights.any(axis=0)
+        weights, signs, order = lattice.normal_form(weights[:, turned])
+        planes = planes[:, turned] * np.column_stack([np.ones(len(signs)), signs])
+        return self.representation(weights), planes[:, order].reshape(len(planes), -1)
+
+    def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
+        planes, rates = invariant_planes(algebra[: self.rank])
+        if np.linalg.matrix_rank(rates, rtol=1e-6) < self.rank:
+            return
+        for weights in lattice.approximations(rates):
+            turned, axes = self.arrange(weights, planes)
+            rest = complement(axes)
+            yield Representation(self, turned.irreps, rest.shape[1]), np.hstack([axes, rest])
+
+
+def _sphere(dim: int, squared_norm: int) -> Iterator[tuple[int, ...]]:
+    """Yield the integer vectors of a given squared norm."""
+    bound = math.isqrt(squared_norm)
+    if dim == 1:
+        yield from ((w,) for w in sorted({bound, -bound}) if w * w == squared_norm)
+        return
+    for w in range(bound, -bound - 1, -1):
+        yield from ((w, *rest) for rest in _sphere(dim - 1, squared_norm - w * w))
+
+
+SO2 = Torus(1)
