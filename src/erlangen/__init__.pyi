@@ -1,9 +1,13 @@
 from . import datasets as datasets
+from . import groups as groups
 from . import hyperbolic as hyperbolic
 from ._errors import InputError as InputError
 from .files import read_graph as read_graph
 from .files import read_point_cloud as read_point_cloud
 from .files import read_points as read_points
+from .networks.comparison import Comparison as Comparison
+from .networks.comparison import compare as compare
 from .networks.embedding import Embedding as Embedding
 from .networks.embedding import embed as embed
-from . import groups as groups
+from .networks.many import ComparisonMatrix as ComparisonMatrix
+from .networks.many import compare_many as compare_many

@@ -50,11 +50,14 @@ def seeded_map(
     # Drawn rather than spawned from `rng`: spawning would alter a caller's SeedSequence.
     entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
     seeds = np.random.SeedSequence(entropy).spawn(len(tasks))
+    calls = [(function, item, seed, os.getpid()) for item, seed in zip(tasks, seeds, strict=True)]
     with threadpool_limits(1):
-        results = Parallel(n_jobs=n_jobs, return_as="generator")(
-            delayed(_run)(function, item, seed, os.getpid())
-            for item, seed in zip(tasks, seeds, strict=True)
-        )
+        results: Iterable[Result]
+        if n_jobs == 1:
+            # The Dask backend ignores n_jobs, and would send a task's inner loop to the cluster.
+            results = (_run(*call) for call in calls)
+        else:
+            results = Parallel(n_jobs, return_as="generator")(delayed(_run)(*c) for c in calls)
         if progress:
             from rich.console import Console
             from rich.progress import track

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import eigh
 
 from .._errors import InputError
 from .._typing import Array
@@ -44,16 +45,11 @@ def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array
     square = gram if landmarks is None else gram[np.asarray(landmarks)]
     if square.shape[0] != square.shape[1] or not np.allclose(square, square.T):
         raise InputError("distances must be square and symmetric, or come with their landmarks.")
-    values, vectors = np.linalg.eigh(square)
-    x, y = (gram @ spatial_axes(values, vectors)).T
+    values, vectors = eigh(square, subset_by_index=(0, min(1, len(square) - 1)), check_finite=False)
+    rounding = np.finfo(float).eps * square.sum(axis=1).max() * np.sqrt(len(square))
+    # One landmark has only its positive eigenvalue, and both coordinates are then zero.
+    axes = vectors * np.where(values < -rounding, -values, np.inf) ** -0.5 * np.ones(2)
+    # A fixed sign for each axis, so that the result does not depend on the LAPACK build.
+    axes *= np.sign(axes[np.argmax(np.abs(axes), axis=0), [0, 1]])
+    x, y = (gram @ axes).T
     return np.arcsinh(np.hypot(x, y)), wrap(np.arctan2(y, x))
-
-
-def spatial_axes(values: Array, vectors: Array) -> Array:
-    """Return the maps, shape (..., k, 2), from rows of ``cosh D`` to spatial coordinates.
-
-    The arguments are the eigenvalues and eigenvectors of Gram matrices, in ascending order.
-    """
-    rounding = np.finfo(float).eps * values.shape[-1] * values[..., -1:]
-    scale = np.where(values[..., :2] < -rounding, -values[..., :2], np.inf) ** -0.5
-    return vectors[..., :2] * scale[..., None, :] * np.ones(2)

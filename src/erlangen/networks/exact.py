@@ -1,0 +1,46 @@
+"""The permutation test: exchange the disjoint blocks of one split between the graphs."""
+
+import numpy as np
+
+from .._typing import Array
+from .blocks import Source
+from .evidence import Evidence, overall_statistics, weigh
+
+# Five blocks a graph allow p-values down to 1/126. More would see fewer of the edges.
+LEAST_BLOCKS = 5
+# Ten blocks cannot estimate a correlation matrix, so it is shrunk hard.
+_RIDGE = 1.0
+# Splits that estimate the slopes for the "shape" aspect.
+_SLOPE_SHUFFLES = 32
+
+
+def exact_test(
+    sources: tuple[Source, Source], n_resamples: int, rng: np.random.Generator
+) -> Evidence:
+    """Test whether two graphs are induced on independently drawn nodes of one model.
+
+    Under that null the blocks are independent and identically distributed, so the overall p-value
+    and that of "density" are valid at every size. The other aspects use an estimated thinning rate.
+    """
+    # The size depends on the numbers of nodes alone: a choice from the edges would break exactness.
+    size = min(source.n for source in sources) // LEAST_BLOCKS
+    density = min(source.density for source in sources)
+    seeds = rng.integers(2**63, size=2)
+    raw, thinned = [], []
+    slopes = [s.cut_with_slope(_SLOPE_SHUFFLES, size, density, rng)[1] for s in sources]
+    for source, seed in zip(sources, seeds, strict=True):
+        raw.append(source.cut(1, size, source.density, np.random.default_rng(seed))[0])
+        features = source.cut(1, size, density, np.random.default_rng(seed))[0]
+        thinned.append(source.linearise(features, np.mean(slopes, axis=0)))
+    contrast = np.concatenate(
+        [np.full(len(f), sign / len(f)) for f, sign in zip(raw, (1, -1), strict=True)]
+    )
+    contrasts = np.vstack([contrast, rng.permuted(np.tile(contrast, (n_resamples, 1)), axis=1)])
+
+    def permute(blocks: list[Array]) -> tuple[Array, Array]:
+        pooled = np.concatenate(blocks)
+        pooled -= pooled.mean(axis=0)
+        return contrasts @ pooled, np.cov(pooled.T) * (contrast @ contrast)
+
+    means = np.array([features.mean(axis=0) for features in thinned])
+    return weigh(overall_statistics(*permute(raw), _RIDGE), *permute(thinned), means, _RIDGE)

@@ -1,0 +1,96 @@
+"""The default test: compare mean block features over many random splits of each graph."""
+
+from functools import partial
+
+import numpy as np
+
+from .._parallel import seeded_map
+from .._typing import Array
+from .blocks import MOST_BLOCK_DEGREE, Source, block_size
+from .evidence import LEAST_SPREAD, Evidence, overall_statistics, weigh
+
+# Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
+_SHUFFLES, _LEAST_SHUFFLES = 256, 64
+# A fixed number, so that the random streams do not depend on the number of workers.
+_TASKS = 4
+# The features are strongly correlated; the ridge keeps noisy small eigenvalues from deciding.
+_RIDGE = 0.03
+# At most this share of the shuffle noise is taken out of the variance, since both are estimates.
+_MOST_CORRECTION = 0.88
+
+
+def split_test(
+    sources: tuple[Source, Source],
+    n_resamples: int,
+    rng: np.random.Generator,
+    n_jobs: int | None = 1,
+    progress: bool = False,
+) -> Evidence:
+    """Test whether two graphs are induced on independently drawn nodes of one model."""
+    size, density = block_size(sources, least_blocks=2)
+    cost = (size * density / MOST_BLOCK_DEGREE) ** 2
+    shuffles = int(min(_SHUFFLES, _LEAST_SHUFFLES / cost)) // _TASKS
+    cuts = seeded_map(
+        partial(_cut, shuffles=shuffles, size=size, density=density),
+        [source for source in sources for _ in range(_TASKS)],
+        rng=rng,
+        n_jobs=n_jobs,
+        progress=progress,
+        description="Splitting",
+    )
+    slope = np.mean([slope for _, slope in cuts], axis=0)
+    blocks = [
+        source.linearise(np.concatenate([features for features, _ in part]), slope)
+        for source, part in zip(sources, (cuts[:_TASKS], cuts[_TASKS:]), strict=True)
+    ]
+    means = np.array([features.mean(axis=(0, 1)) for features in blocks])
+    means[:, 0] = [source.density for source in sources]
+    covariance = _covariance(*sorted(blocks, key=lambda features: features.shape[1]))
+    spread = np.sqrt(np.diag(covariance))
+    values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
+    root = np.sqrt(np.maximum(values, 0))[:, None] * axes.T * spread
+    differences = np.vstack(
+        [means[0] - means[1], rng.standard_normal((n_resamples, spread.size)) @ root]
+    )
+    statistics = overall_statistics(differences, covariance, _RIDGE)
+    return weigh(statistics, differences, covariance, means, _RIDGE)
+
+
+def _cut(
+    source: Source, rng: np.random.Generator, *, shuffles: int, size: int, density: float
+) -> tuple[Array, Array]:
+    return source.cut_with_slope(shuffles, size, density, rng)
+
+
+def _covariance(few: Array, many: Array) -> Array:
+    """Estimate the covariance of the difference of mean features, under node sampling.
+
+    The arguments have shape (shuffles, blocks, features). Disjoint blocks are independent, so the
+    scatter within shuffles gives W, the variance of one shuffle's mean. The scatter between
+    shuffles gives M, the part of W that averaging removes. So W bounds the variance, and W - M is
+    unbiased for it.
+    """
+    (shuffles, k_few, _), k_many = few.shape, many.shape[1]
+    within_few, within_many = _within(few), _within(many)
+    w = within_few / k_few + within_many / k_many
+    m = np.cov(few.mean(axis=1).T) + np.cov(many.mean(axis=1).T)
+    scale = np.outer(*[np.maximum(np.sqrt(np.diag(w)), LEAST_SPREAD)] * 2)
+    values, axes = np.linalg.eigh(w / scale)
+    root = axes * np.sqrt(np.maximum(values, np.sqrt(np.finfo(float).eps)))
+    shares, turn = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, m / scale).T))
+    # Where hubs, not edges, decide the density, averaging removes little of its variance. There
+    # W - M is too erratic to divide by, and the estimate falls back towards the bound W.
+    correction = min(_MOST_CORRECTION, 2 * m[0, 0] / scale[0, 0])
+    kept = 1 - correction * np.minimum(shares, 1) + shares / shuffles
+    covariance = (root @ turn * kept) @ (root @ turn).T
+    # A small graph often lacks the rare hubs or cycles that make its variance large. Under the null
+    # the large graph shows them, so any excess of its scatter is lent to the small one.
+    excess, axes = np.linalg.eigh((within_many - within_few) / scale)
+    covariance += (1 / k_few - 1 / k_many) * (axes * np.maximum(excess, 0)) @ axes.T
+    return covariance * scale
+
+
+def _within(features: Array) -> Array:
+    shuffles, blocks, _ = features.shape
+    deviations = np.concatenate(features - features.mean(axis=1, keepdims=True))
+    return deviations.T @ deviations / (shuffles * (blocks - 1))
