@@ -11,3 +11,9 @@ from .networks.embedding import Embedding as Embedding
 from .networks.embedding import embed as embed
 from .networks.many import ComparisonMatrix as ComparisonMatrix
 from .networks.many import compare_many as compare_many
+from .orbits.closest import closest_algebra as closest_algebra
+from .orbits.detect import detect as detect
+from .orbits.fit import Fit as Fit
+from .orbits.liepca import lie_pca as lie_pca
+from .orbits.reduce import orthonormalize as orthonormalize
+from .orbits.storage import load as load

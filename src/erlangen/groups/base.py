@@ -51,6 +51,10 @@ class Group(ABC):
         """Return ``exp(vector) * element``, at least to first order in the vector."""
 
     @abstractmethod
+    def compose(self, first: Array, second: Array) -> Array:
+        """Return the product ``first * second``."""
+
+    @abstractmethod
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         """Draw `n` elements from the Haar measure."""
 

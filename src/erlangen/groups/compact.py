@@ -91,6 +91,22 @@ class CompactGroup(Group):
         pulled = derivative.mT @ vectors[..., None]
         return elements + np.linalg.solve(derivative.mT @ derivative + damping, pulled)[..., 0]
 
+    def compose(self, first: Array, second: Array) -> Array:
+        # Follow the path from `second` in short steps, then correct by Newton's method.
+        representation = self.defining
+        product_ = np.broadcast_to(second, np.broadcast_shapes(first.shape, second.shape))
+        for _ in range(16):
+            product_ = self.step(product_, first / 16)
+        target = representation.as_matrix(first) @ representation.as_matrix(second)
+        coordinates = np.linalg.pinv(representation.generators.reshape(self.dim, -1))
+        for _ in range(40):
+            errors = target @ representation.as_matrix(product_).mT
+            vectors = errors.reshape(*errors.shape[:-2], len(coordinates)) @ coordinates
+            if np.abs(vectors).max(initial=0) < 1e-13:
+                break
+            product_ = self.step(product_, vectors)
+        return product_
+
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         # Weyl's integration formula: a random conjugate of an element of the maximal torus,
         # drawn with density prod sin^2(root / 2).

@@ -1,5 +1,6 @@
 """The real irreducible representations of su(2), and how to recognise sums of them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from .._typing import Array
 from .linalg import intertwiners, polar, structure_constants
+from .structure import close
 
 
 def spin(dim: int) -> float:
@@ -60,37 +62,42 @@ def triples(algebra: Array) -> Iterator[Array]:
             yield np.tensordot(frame, algebra, 1) / strength
 
 
-def partitions(triple: Array, allowed: Sequence[int]) -> list[tuple[int, ...]]:
-    """Return the dimensions of the parts that fit the Casimir's eigenvalues j (j + 1), best first.
+def corrections(triple: Array) -> Iterator[Array]:
+    """Yield a triple and then the nearest exact one, unless it is far from closing.
 
-    Noise inflates the triple by an unknown factor, so several are tried.
+    Curvature shrinks the estimated generators of high spins more than those of low ones, which
+    the exact triple undoes.
     """
-    casimir = np.linalg.eigvalsh(-(triple @ triple).sum(axis=0))
-    scales = np.array([1.04, 0.96, 0.88, 0.8, 0.7])
-    sizes = np.sqrt(np.maximum(casimir, 0))
-    ideal = {dim: np.sqrt(spin(dim) * (spin(dim) + 1)) for dim in allowed}
-    sums = np.concatenate([[0], np.cumsum(sizes)]).tolist()
-    found = {}
-    for scale in scales.tolist():
-        # best[i] is the cheapest way to cut the i smallest eigenvalues into parts.
+    first, second = triple[[1, 2, 0]], triple[[2, 0, 1]]
+    if np.linalg.norm(first @ second - second @ first - triple) < 3 * np.linalg.norm(triple):
+        yield triple
+        if (exact := close(triple)) is not None:
+            yield from triples(exact)
+
+
+def partition(triple: Array, allowed: Sequence[int]) -> tuple[int, ...]:
+    """Return the dimensions of the parts that best fit the Casimir's eigenvalues j (j + 1)."""
+    sizes = np.sqrt(np.maximum(np.linalg.eigvalsh(-(triple @ triple).sum(axis=0)), 0))
+    ideal = {dim: math.sqrt(spin(dim) * (spin(dim) + 1)) for dim in allowed}
+    sums = [0.0, *np.cumsum(sizes).tolist()]
+
+    def cut(scale: float) -> tuple[int, ...]:
+        # best[i] is the least-squares way to cut the i smallest eigenvalues into parts.
         best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for i in range(1, len(sums)):
-            best.append(
-                min(
-                    (
-                        best[i - dim][0]
-                        + value * (dim * value - 2 * scale * (sums[i] - sums[i - dim])),
-                        (*best[i - dim][1], dim),
-                    )
-                    for dim, value in ideal.items()
-                    if dim <= i
-                )
-            )
-        parts = best[-1][1]
+            options = []
+            for dim in (dim for dim in ideal if dim <= i):
+                cost = ideal[dim] * (dim * ideal[dim] - 2 * scale * (sums[i] - sums[i - dim]))
+                options.append((best[i - dim][0] + cost, (*best[i - dim][1], dim)))
+            best.append(min(options))
+        return best[-1][1]
+
+    def agreement(parts: tuple[int, ...]) -> float:
         expected = np.repeat([ideal[dim] for dim in parts], parts)
-        if expected.any():
-            found[tuple(sorted(parts))] = expected @ sizes / np.linalg.norm(expected)
-    return sorted(found, key=lambda parts: -found[parts])
+        return float(expected @ sizes / (np.linalg.norm(expected) + 1e-300))
+
+    # Noise inflates the triple by an unknown factor, so several are tried.
+    return max(dict.fromkeys(map(cut, (1.0, 0.9, 0.8))), key=agreement)
 
 
 def align(triple: Array, dims: Sequence[int]) -> Array:

@@ -15,6 +15,10 @@ from .base import Group, even_cube
 from .linalg import complement
 from .representation import Representation
 
+# The products of i, j, k and 1, taken in that order.
+_I, _J, _K, _ONE = np.eye(4)
+_HAMILTON = np.array([-_ONE, _K, -_J, _I, -_K, -_ONE, _I, _J, _J, -_I, -_ONE, _K, _I, _J, _K, _ONE])
+
 
 @dataclass(frozen=True, repr=False)
 class Rotations(Group):
@@ -58,17 +62,13 @@ class Rotations(Group):
         axis = np.where(sine > 0, elements[..., :3] / np.where(sine > 0, sine, 1), [1, 0, 0])
         return 2 * np.arctan2(sine, elements[..., 3:]) * axis
 
+    def compose(self, first: Array, second: Array) -> Array:
+        products = first[..., :, None] * second[..., None, :]
+        return self._canonical(products.reshape(*products.shape[:-2], 16) @ _HAMILTON)
+
     def step(self, elements: Array, vectors: Array) -> Array:
-        # The product with (vector / 2, 1), which is exp(vector) to second order once normalised.
-        x, y, z, w = np.moveaxis(elements, -1, 0)
-        a, b, c = np.moveaxis(vectors / 2, -1, 0)
-        product = [
-            x + a * w + b * z - c * y,
-            y + b * w + c * x - a * z,
-            z + c * w + a * y - b * x,
-            w - a * x - b * y - c * z,
-        ]
-        return self._canonical(np.stack(product, axis=-1))
+        # Once normalised, (vector, 2) is exp(vector) to second order.
+        return self.compose(np.insert(vectors, 3, 2.0, axis=-1), elements)
 
     def _from_cube(self, cube: Array) -> Array:
         """Map the uniform measure of the unit cube to the Haar measure (Hopf coordinates)."""
@@ -128,10 +128,11 @@ class Rotations(Group):
     def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
         allowed = [1, *self._irreps_within(algebra.shape[1])]
         for triple in spin.triples(algebra) if len(algebra) >= 3 else ():
-            for dims in spin.partitions(triple, allowed):
-                representation = self.representation(dims)
-                axes = spin.align(triple, representation.irreps)
-                yield representation, np.hstack([axes, complement(axes)])
+            for candidate in spin.corrections(triple):
+                representation = self.representation(spin.partition(candidate, allowed))
+                if representation.irreps:
+                    axes = spin.align(candidate, representation.irreps)
+                    yield representation, np.hstack([axes, complement(axes)])
 
 
 @lru_cache(maxsize=64)

@@ -48,8 +48,11 @@ class Torus(Group):
     def log(self, elements: Array) -> Array:
         return elements - 2 * np.pi * np.rint(np.divide(elements, 2 * np.pi))
 
+    def compose(self, first: Array, second: Array) -> Array:
+        return self.exp(first + second)
+
     def step(self, elements: Array, vectors: Array) -> Array:
-        return self.exp(elements + vectors)
+        return self.compose(vectors, elements)
 
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         return 2 * np.pi * np.random.default_rng(rng).random((n, self.rank))

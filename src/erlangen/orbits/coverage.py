@@ -1,0 +1,87 @@
+"""The size of an orbit, and how much of it the points visit."""
+
+import math
+
+import numpy as np
+
+from .._typing import Array
+from .metric import Metric
+from .model import Orbit
+from .neighbors import median, nearest, squared_distances
+
+_PROBES = 1024
+_FINEST = 0.01  # a hole smaller than this share of the orbit counts as visited
+_RIM = 10  # a hole is bounded by this many points at almost one distance
+
+
+def ball_log_volume(dim: int) -> float:
+    """Return the logarithm of the volume of the unit ball."""
+    return dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
+
+
+class Probes:
+    """Points spread over an orbit, each with its share of the volume in the input space."""
+
+    def __init__(self, orbit: Orbit) -> None:
+        self.dim = orbit.dim
+        standard = orbit.grid[1][:_PROBES]
+        self.points = standard @ orbit.matrix.T
+        # The Jacobian is the ratio of two volume forms; a stabiliser adds the same to both.
+        jacobians = np.ones(len(standard))
+        for sign, maps in ((1, orbit.velocities), (-1, orbit.representation.generators)):
+            tangents = maps @ standard.T
+            scale = np.sqrt(np.einsum("akn,akn->n", tangents, tangents))
+            diagonal = np.einsum("aan->an", Metric(tangents / scale).factor)
+            jacobians *= (diagonal.prod(axis=0) * scale**self.dim) ** sign
+        self.shares = jacobians / jacobians.sum()
+
+        # Volume by counting, which finite stabilisers do not fool as they would a formula.
+        count = 8
+        radii = nearest(standard[:24], standard, count + 1)[1][:, -2:].mean(axis=1)
+        ball = ball_log_volume(self.dim) + self.dim * np.log(radii + 1e-300).mean()
+        self.log_volume = ball + np.log(len(standard) / count * jacobians.mean())
+
+    def radius(self, share: float) -> float:
+        """Return the radius of a flat ball that holds a given share of the volume."""
+        return float(
+            np.exp((self.log_volume + np.log(share) - ball_log_volume(self.dim)) / self.dim)
+        )
+
+    def coverage(self, feet: Array) -> float:
+        """Return the share of the volume outside every hole among points of the orbit.
+
+        A hole is an empty ball that is large, and too large for the density at its rim.
+        """
+        smallest = self.radius(max(_FINEST, 5 / len(feet)))
+        clearance = np.sqrt(squared_distances(self.points, feet).min(axis=1))
+        wide = np.flatnonzero(clearance > smallest)
+        if not len(wide):
+            return 1.0
+        rim = nearest(self.points[wide], feet, _RIM)[1][:, -1]
+        holes = wide[(clearance[wide] / rim) ** self.dim > 0.6]
+        inside = squared_distances(self.points, self.points[holes]) < clearance[holes] ** 2
+        return float(1 - self.shares[inside.any(axis=1)].sum().clip(0, 1))
+
+    def missing_dimensions(self, feet: Array, noise: float) -> float:
+        """Return how many of the orbit's dimensions the points fail to fill, above the noise.
+
+        The count of neighbours grows with the radius to the power of the dimension. It is
+        compared with the orbit's own growth, so that curvature cancels.
+        """
+        anchors = feet[:96]
+        to_feet, to_probes = (
+            squared_distances(anchors, feet),
+            squared_distances(anchors, self.points),
+        )
+        few = min(6, len(feet) - 1)
+        inner = max(
+            median(np.partition(to_feet[:32], few, axis=1)[:, few]),
+            self.radius(4 / len(self.points)) ** 2,
+            (3 * noise) ** 2,
+        )
+        factor = 2 ** min(1, 3 / self.dim)
+        outer = inner * factor**2
+        counts = [np.count_nonzero(to_feet <= r, axis=1) - 0.5 for r in (inner, outer)]
+        shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
+        growth = median(counts[1] / counts[0])
+        return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))
