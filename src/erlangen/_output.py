@@ -35,6 +35,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """
     target = Path(path)
     try:
+        with suppress(FileNotFoundError):
+            target.stat()  # Reports a loop of links, which `exists` hides.
         if target.exists() and not target.is_file():
             with target.open("wb") as file:
                 yield file
