@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import groups as groups
 from . import hyperbolic as hyperbolic
+from . import report as report
 from ._errors import InputError as InputError
 from .files import read_graph as read_graph
 from .files import read_point_cloud as read_point_cloud
