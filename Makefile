@@ -1,7 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test clean
+.PHONY: demo test clean
+
+# Find the weights (1, 5) of Broucke's three-body orbit A3 from its shuffled positions.
+demo: .venv/runtime
+	mkdir -p build
+	$(BIN)/python -c "import erlangen as er, numpy as np; \
+	points = np.random.default_rng(0).permutation(er.datasets.broucke('A3')); \
+	np.savetxt('build/broucke.csv', points, delimiter=',', header='x1,y1,x2,y2,x3,y3', comments='')"
+	$(BIN)/erlangen detect build/broucke.csv --group "SO(2)" \
+	--plot build/broucke.png --report build/broucke.html
 
 test: .venv/dev
 	$(BIN)/ruff check .
@@ -12,9 +21,13 @@ test: .venv/dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+.venv/runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
 .venv/dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
-	touch $@
+	touch $@ .venv/runtime
 
 clean:
 	rm -rf .venv build dist

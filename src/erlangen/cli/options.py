@@ -1,0 +1,46 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+
+def source(metavar: str, description: str) -> Any:
+    """Declare an input. Its reader checks it, so that every fault gets the same kind of message."""
+    return typer.Argument(metavar=metavar, help=description, readable=False)
+
+
+def output(metavar: str, description: str) -> Any:
+    """Declare an output, which `Outputs` checks."""
+    return typer.Option(metavar=metavar, help=description, readable=False)
+
+
+Key = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The array or sheet to read, where a file has several."),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(metavar="LIST", help='The columns to use, such as "x,y", "x:z" or "2,4-6".'),
+]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header", help="Whether a table has column names. Inferred by default."
+    ),
+]
+Layout = Annotated[
+    Literal["edges", "matrix"] | None, typer.Option(help="What a table holds. Inferred by default.")
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The seed of the random choices.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a summary.")]
+Coordinates = Annotated[
+    Path | None, output("OUT.csv", "Write the coordinates, a row for each point or node.")
+]
+Distances = Annotated[
+    bool,
+    typer.Option("--distances", help="Add each point's distance to the orbit to --coordinates."),
+]
+Report = Annotated[Path | None, output("OUT.html", "Write a web page that works offline.")]
+Plot = Annotated[Path | None, output("OUT.png", "Draw a figure, as .png, .svg or .pdf.")]
