@@ -80,6 +80,15 @@ def approximations(rows: Array) -> list[Array]:
     return [lattice for _, lattice in sorted(found.values(), key=lambda pair: pair[0])]
 
 
+def neighbors(lattice: Array, rows: Array) -> list[Array]:
+    """Return the lattices that differ by 1 in one entry, nearest to the span of the rows first."""
+    units = np.eye(lattice.size, dtype=int).reshape(-1, *lattice.shape)
+    others = np.concatenate([lattice + units, lattice - units])
+    others = others[np.linalg.matrix_rank(others) == len(lattice)]
+    errors = np.linalg.norm(_row_space(others) - _row_space(rows), axis=(1, 2))
+    return list(others[np.argsort(errors)])
+
+
 def normal_form(weights: Array) -> tuple[Array, Array, Array]:
     """Make each column's leading entry positive and sort the columns by size.
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, count, product
+from itertools import chain, combinations, count, product
 from typing import Any
 
 import numpy as np
@@ -127,7 +127,10 @@ class Torus(Group):
         planes, rates = invariant_planes(algebra[: self.rank])
         if np.linalg.matrix_rank(rates, rtol=1e-6) < self.rank:
             return
-        for weights in lattice.approximations(rates):
+        first, *others = lattice.approximations(rates)
+        # An estimate can be biased as well as noisy, so the best lattice's neighbours follow.
+        nearby = map(lattice.primitive, lattice.neighbors(first, rates))
+        for weights in chain([first], others[:2], nearby):
             turned, axes = self.arrange(weights, planes)
             rest = complement(axes)
             yield Representation(self, turned.irreps, rest.shape[1]), np.hstack([axes, rest])

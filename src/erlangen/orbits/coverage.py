@@ -7,7 +7,7 @@ import numpy as np
 from .._typing import Array
 from .metric import Metric
 from .model import Orbit
-from .neighbors import median, nearest, squared_distances
+from .neighbors import median, nearest, spacing, squared_distances
 
 _PROBES = 1024
 _FINEST = 0.01  # a hole smaller than this share of the orbit counts as visited
@@ -59,8 +59,15 @@ class Probes:
             return 1.0
         rim = nearest(self.points[wide], feet, _RIM)[1][:, -1]
         holes = wide[(clearance[wide] / rim) ** self.dim > 0.6]
-        inside = squared_distances(self.points, self.points[holes]) < clearance[holes] ** 2
+        # Shrunk a little, since a full ball grazes the visited parts that bound it.
+        inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2
         return float(1 - self.shares[inside.any(axis=1)].sum().clip(0, 1))
+
+    def concentration(self, feet: Array) -> float:
+        """Return how many times more close pairs the points make than uniform ones would."""
+        reference = self.points[: len(feet)]
+        ratios = spacing(reference, 2, 256) / spacing(feet[: len(reference)], 2, 256)
+        return float(np.exp(self.dim * np.log(ratios + 1e-300).mean()))
 
     def missing_dimensions(self, feet: Array, noise: float) -> float:
         """Return how many of the orbit's dimensions the points fail to fill, above the noise.

@@ -9,7 +9,7 @@ from ..groups import Group, as_group
 from .conclude import invariant_fit, no_fit, orbit_fit
 from .fit import Fit
 from .invariant import find_action
-from .judge import Finding
+from .judge import Finding, best_of
 from .propose import Proposer
 from .reduce import Components
 from .rows import as_rows
@@ -56,11 +56,11 @@ def detect(
     proposers = [Proposer(cloud, wanted) for wanted in groups or [None]]
 
     findings = [finding for proposer in proposers for finding in _search(proposer)]
-    best = max(findings, key=lambda found: (not found.objection, found.merit), default=None)
+    best = best_of(findings)
     if best and not best.objection and not best.shared:
         return orbit_fit(best, cloud, sample, groups)
     for proposer in proposers:
-        for view in proposer.views(0):
+        for view in proposer.views.ranked(0):
             if action := find_action(view, proposer.group):
                 return invariant_fit(action, view, cloud, sample, groups)
     if best and not best.objection:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..groups import Group, Representation
+from ..groups import Group, Representation, lattice
 from ..groups.linalg import complement
 from ..groups.stabilizer import part_maps
 from .locate import EXACT
@@ -102,29 +102,46 @@ def spread_evenly(group: Group, elements: Array, size: int) -> Array:
     return elements
 
 
-def settle(group: Group, elements: Array, points: Array) -> tuple[Placement, str] | None:
+def _faithful(orbit: Orbit, elements: Array) -> Array:
+    """Return angles in which the weights of a torus are primitive and small."""
+    weights = orbit.representation.weights
+    if weights is None or np.linalg.matrix_rank(weights) < len(weights):
+        return elements
+    basis = lattice.primitive(weights)
+    sizes = np.diag(orbit.isometric.matrix)[::2]
+    basis = lattice.reduce_basis(basis * sizes) @ basis
+    return orbit.group.exp(elements @ np.rint(weights @ np.linalg.pinv(basis)))
+
+
+def settle(group: Group, elements: Array, points: Array) -> tuple[Orbit, str] | None:
     """Fit an orbit from rough coordinates; return it and the rule that fixed the coordinates."""
-    size, few = 64 * group.dim, 24 * group.dim
+    size, some, few = (count * group.dim for count in (64, 24, 8))
 
-    def placed(start: Placement | None, elements: Array, keep: int) -> Placement | None:
-        kept = start.inliers if start else slice(None)
+    def placed(elements: Array, kept: Array | slice, keep: int) -> Placement | None:
         orbit = expand(group, elements[kept], points[kept], size, keep)
-        return orbit and Placement.near(orbit, points, elements)
+        if orbit is None or orbit.dim < group.dim:
+            return None
+        return Placement.near(orbit, points, elements)
 
-    if not (first := placed(None, elements, few)):
+    def again(placement: Placement, keep: int) -> Placement:
+        return placed(placement.elements, placement.inliers, keep) or placement
+
+    rough = expand(group, elements, points, size, some)
+    if not (first := rough and placed(_faithful(rough, elements), slice(None), some)):
         return None
     if first.orbit.representation.dim >= points.shape[1] - 1:
-        return refine(first), "free"  # every column is spent, so the harmonics do end
+        return refine(first).orbit, "free"  # every column is spent, so the harmonics do end
 
     rigid = refine(first, orthogonal=True, max_steps=8)
-    rigid = refine(placed(rigid, rigid.elements, few) or rigid, orthogonal=True, max_steps=8)
-    free = refine(rigid, max_steps=2)
-    slack = _CLEARLY_WORSE / (1 - rigid.orbit.representation.dim / len(points))
-    if rigid.variance <= slack * free.variance:
-        return placed(rigid, rigid.elements, size) or rigid, "orthogonal"
+    rigid = refine(again(rigid, some), orthogonal=True, max_steps=8)
+    m = rigid.orbit.representation.dim
+    chance = 1 + m * m / 2 / ((len(points) - m) * points.shape[1])
+    if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:
+        return again(rigid, size).orbit, "orthogonal"
+    if first.orbit.representation.dim <= few:  # too few to absorb a change of coordinates
+        return refine(first).orbit, "free"
 
-    even = first
-    for keep in (few, few, size):
-        spread = spread_evenly(group, even.elements, min(few, len(points) // 3))
-        even = placed(even, spread, keep) or even
-    return even, "even"
+    for keep in (some, some, size):
+        spread = spread_evenly(group, first.elements, min(some, len(points) // 3))
+        first = placed(spread, first.inliers, keep) or first
+    return first.orbit, "even"

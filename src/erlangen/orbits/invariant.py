@@ -71,7 +71,17 @@ class Action:
         pulled[:, :turned] *= np.linspace(0.2, 0.9, len(pulled))[:, None]
         return _log_ratio(self._gaps(pulled), self.gaps)
 
-    def polished(self, normals: Array) -> "Action":
+    def settled(self, normals: Array) -> "Action":
+        """Improve the frame and centre for as long as moved points come nearer to the cloud."""
+        action = self
+        for _ in range(10):
+            trial = action._polished(normals)
+            if trial.drift > action.drift - 0.005:
+                break
+            action = trial
+        return action
+
+    def _polished(self, normals: Array) -> "Action":
         """Take a Gauss-Newton step on the frame and centre, towards the nearest tangent planes."""
         k = len(self.center)
         moved = self.center + self._moved @ self.frame.T
@@ -104,7 +114,7 @@ def _representations(
     if group is None and len(algebra.basis) == 1:
         group = Torus(1)
     if group is not None:
-        yield from islice(group.read_off(algebra.basis), 2)
+        yield from islice(group.read_off(algebra.basis), 6)
     elif ideals := ideals_of(algebra):
         yield as_familiar(tuple(ideals))
 
@@ -116,15 +126,14 @@ def find_action(view: View, group: Group | None) -> Action | None:
     normals = shape.normals(shape.dimensions()[0])
     found: list[Action] = []
     for algebra in view.algebras:
-        for representation, frame in _representations(algebra, group):
-            if found and representation.group.dim < found[-1].representation.group.dim:
-                continue
-            action = Action(representation, algebra.matrix @ frame, algebra.center, points)
-            for _ in range(8):
-                trial = action.polished(normals)
-                if trial.drift > action.drift - 0.005:
-                    break
-                action = trial
+        actions = [
+            Action(representation, algebra.matrix @ frame, algebra.center, points)
+            for representation, frame in _representations(algebra, group)
+            if not found or representation.group.dim > found[-1].representation.group.dim
+        ]
+        hollow = (action for action in actions if action.hollowness > 0)
+        for action in sorted(hollow, key=lambda action: action.drift)[:2]:
+            action = action.settled(normals)
             if action.drift < _MAX_DRIFT and action.hollowness > _MIN_HOLLOW:
                 found.append(action)
     return min(found, key=lambda a: (-a.representation.group.dim, a.drift), default=None)

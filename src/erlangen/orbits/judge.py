@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._typing import Array
-from ..groups import Symmetry
+from ..groups import Representation, Symmetry
 from .coverage import Probes, ball_log_volume
 from .locate import EXACT
 from .model import inverse_gram, with_constant
@@ -16,7 +16,8 @@ from .refine import Placement
 _ROWS = 600  # enough for every statistic below
 MIN_GAIN = 0.05  # nats a point; a ring reaches it while its noise is under a quarter of its radius
 _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of an arc
-_CLOSED = 0.92
+_CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
+_CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a point
 _THIN = 0.02  # scatter below this share of the radius cannot hide another dimension
 
 
@@ -85,13 +86,27 @@ class Finding:
         return float(gain * self.placement.inliers.mean())
 
     @property
-    def merit(self) -> float:
-        """The gain, less a tenth of a nat unless the harmonics end: they must earn their place."""
-        return self.gain - 0.1 * (self.rule != "free")
+    def representation(self) -> Representation:
+        return self.placement.orbit.representation
+
+    @property
+    def promising(self) -> bool:
+        """Whether the fit passes the tests that a few rows are enough for."""
+        return self.gain > 0 and not self._incomplete
+
+    @cached_property
+    def _incomplete(self) -> bool:
+        feet = self._parts[0] - self._parts[0].mean(axis=0)
+        return bool(self._widest > 0.4 * np.linalg.eigvalsh(feet.T @ feet)[-1] / len(feet))
 
     @cached_property
     def coverage(self) -> float:
         return self._probes.coverage(self._parts[0])
+
+    @property
+    def closed(self) -> bool:
+        """Whether the points visit the whole orbit."""
+        return self.coverage >= 1 - _CHANCE_HOLES * self.placement.orbit.dim
 
     @cached_property
     def _scatter(self) -> Array:
@@ -177,13 +192,13 @@ class Finding:
         """Why the cloud is not this orbit, in words, or None if it is."""
         if self.gain < MIN_GAIN:
             return "fits no better than a cloud with no structure"
-        if self._widest > 0.4 * np.linalg.eigvalsh(np.cov(self._parts[0].T))[-1]:
+        if self._incomplete:
             return "leaves out a direction along which the cloud is about as wide"
         if self.coverage < _MIN_COVERAGE:
             return f"is visited along only {self.coverage:.0%} of its extent"
         if self._probes.missing_dimensions(self._parts[0], self._noise) > 0.6:
             return "has more dimensions than the cloud, which lies on it in clumps or strands"
-        if self.coverage < _CLOSED and not self.undistorted:
+        if not self.closed and not self.undistorted:
             return "is not closed by the points, and does not fit them to the level of the noise"
         if self.layering > 1.45:
             return "runs through a cloud that spreads around it in sheets or strands"
@@ -196,7 +211,37 @@ class Finding:
         """Whether this is an orbit and nothing is left for another to explain."""
         if self.objection or self.shared:
             return False
+        if self.symmetry and self._probes.concentration(self._parts[0]) > 1.3:
+            return False  # few neighbours can tell a sphere of high dimension from an orbit on it
         spare = len(self.placement.orbit.center) - self.placement.orbit.representation.dim
-        return (self.undistorted and self._isotropic) or (
-            spare <= 1 and self._relative_scatter < _THIN
-        )
+        # Points just beyond the inliers are a misfit that tails off, not outliers.
+        fringe = ~self.placement.inliers & (self.placement.squares < 2 * self.placement.cut)
+        noise_alone = self.undistorted and self._isotropic and fringe.mean() < 0.01
+        return noise_alone or (spare <= 1 and self._relative_scatter < _THIN)
+
+
+def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, float]:
+    passes = not finding.objection
+    return passes, passes and not finding.shared, finding.gain - handicap
+
+
+def best_of(findings: list[Finding]) -> Finding | None:
+    """Return the finding that describes the cloud best, whether it makes an orbit of it or not.
+
+    That is the best one with no objection, unless another of its dimension fits to the noise
+    and gains far more: a short arc is no ring, though a loose ring passes near it.
+    """
+    best = None
+    for found in findings:  # earlier findings are simpler, so a later one must do clearly better
+        if best is None or _standing(found, _CLEARLY_MORE) > _standing(best):
+            best = found
+    if best is None or best.undistorted:
+        return best
+    far_better = (
+        found
+        for found in findings
+        if found.gain > best.gain + _FAR_MORE
+        and found.placement.orbit.dim == best.placement.orbit.dim
+        and found.undistorted
+    )
+    return max(far_better, key=lambda found: found.gain, default=best)

@@ -92,6 +92,12 @@ class VanishingPolynomials:
         """At least `count` polynomials vanish; the weight of the rest falls with their defect."""
         return np.minimum(1.5 * self.defects[count - 1] / self.defects, 1.0) ** 2
 
+    def misfits(self) -> Array:
+        """Return the sum of squares of the vanishing polynomials at each point."""
+        weights = self._weights(len(self._lowered) // 2) / np.sqrt(self.defects)
+        values = (self._coefficients * weights).T @ self._values[1:]
+        return ((values - np.median(values, axis=1, keepdims=True)) ** 2).sum(axis=0)
+
     def ellipsoid(self) -> tuple[Array, Array] | None:
         """Return the centre and the form of the vanishing quadric nearest to the unit sphere."""
         k = len(self._lowered)

@@ -18,27 +18,33 @@ _PRECISION = 0.1  # the joint step finishes what is left of each point's descent
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """Points placed on an orbit, with their group coordinates and squared distances."""
+    """Points placed on an orbit, with their group coordinates and squared distances.
+
+    A point within `slack` radii of the orbit is an inlier, however close the others lie.
+    """
 
     orbit: Orbit
     points: Array
     elements: Array
     squares: Array
+    slack: float = EXACT
 
     @classmethod
-    def nearest(cls, orbit: Orbit, points: Array) -> "Placement":
+    def nearest(cls, orbit: Orbit, points: Array, slack: float = EXACT) -> "Placement":
         """Place each point at its nearest point of the orbit."""
-        return cls(orbit, points, *Locator(orbit)(points, precision=_PRECISION))
+        return cls(orbit, points, *Locator(orbit)(points, precision=_PRECISION), slack)
 
     @classmethod
-    def near(cls, orbit: Orbit, points: Array, elements: Array) -> "Placement":
+    def near(
+        cls, orbit: Orbit, points: Array, elements: Array, slack: float = EXACT
+    ) -> "Placement":
         """Place each point at the local minimum of distance below a given element."""
-        return cls(orbit, points, *descend(orbit, points, elements, _PRECISION, max_steps=4))
+        return cls(orbit, points, *descend(orbit, points, elements, _PRECISION, max_steps=4), slack)
 
     @cached_property
     def cut(self) -> float:
         """The squared distance beyond which a point is an outlier."""
-        return max(outlier_cut(self.squares), (EXACT * self.orbit.radius) ** 2)
+        return max(outlier_cut(self.squares), (self.slack * self.orbit.radius) ** 2)
 
     @cached_property
     def inliers(self) -> Array:
@@ -182,7 +188,9 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
             elements = placement.elements.copy()
             elements[kept] = orbit.group.step(elements[kept], system.slides(length * change))
             orbit = system.changed(length * change)
-            trial = Placement.near(_orthogonal(orbit) if orthogonal else orbit, points, elements)
+            trial = Placement.near(
+                _orthogonal(orbit) if orthogonal else orbit, points, elements, placement.slack
+            )
             # Taking off the curvature bias costs a share of the loss of order noise^2.
             if np.minimum(trial.squares, cut).sum() <= loss * (1 + noise**2) + 1e-20 * len(points):
                 break

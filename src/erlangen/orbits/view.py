@@ -8,10 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from .._typing import Array
-from .liepca import LiePCA
+from .liepca import MAX_DIM, LiePCA
+from .neighbors import outlier_cut, spacing
 from .normals import LocalShape, VanishingPolynomials
+from .reduce import Components
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
+_FEW_COLUMNS = 16
 _LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
 
 
@@ -59,6 +62,11 @@ class View:
     def quadrics(self) -> VanishingPolynomials:
         return self._polynomials(self.white, np.diag(self.spreads), 2)
 
+    def trimmed_core(self) -> Array:
+        """Return the core less the rows on which the quadrics are far from vanishing."""
+        misfits = self.quadrics.misfits()
+        return self.core[: len(misfits)][misfits <= outlier_cut(misfits)]
+
     @staticmethod
     def _polynomials(points: Array, matrix: Array, degree: int) -> VanishingPolynomials:
         noise = (np.linalg.inv(matrix) ** 2).sum(axis=1)
@@ -103,6 +111,37 @@ class View:
                 for dim in shape.dimensions()[:2]:
                     operator = LiePCA.from_normals(shape.normals(dim), shape.anchors)
                     yield from _kernels(operator, points, center, matrix, 2)
+
+
+class Views:
+    """The views of one cloud: of all its rows or its dense part, in several numbers of columns."""
+
+    def __init__(self, cloud: Components) -> None:
+        self._cloud = cloud
+        self._plain = self._of(cloud)
+
+    def ranked(self, choice: int) -> Iterator[View]:
+        """Yield the views in the `choice`-th likeliest number of columns."""
+        # Outliers spread over every column, and many columns cost more than removing them.
+        dense_first = self._cloud.ranks[0] > _FEW_COLUMNS
+        for dense in (dense_first, not dense_first):
+            yield from (self._dense if dense else self._plain)[choice : choice + 1]
+
+    @staticmethod
+    def _of(cloud: Components) -> list[View]:
+        ranks = [k for k in cloud.ranks if 2 <= k <= min(MAX_DIM, len(cloud.core) // 3)]
+        return [View(cloud.points[:, :k], cloud.core) for k in ranks]
+
+    @cached_property
+    def _dense(self) -> list[View]:
+        """Views of the rows that have close neighbours, as scattered outliers do not."""
+        rows = self._cloud.core
+        gaps = spacing(self._cloud.points[rows], min(3, len(rows) - 1))
+        # Noise in many dimensions adds a constant to the gaps, so judge by their spread.
+        low, middle = np.quantile(gaps, [0.1, 0.4])
+        core = rows[gaps <= middle + 4 * (middle - low)]
+        views = self._of(self._cloud.among(core)) if len(core) < 0.98 * len(rows) else []
+        return self._of(self._cloud.among(views[0].trimmed_core())) if views else []
 
 
 def _kernels(
