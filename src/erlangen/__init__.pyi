@@ -3,6 +3,11 @@ from . import groups as groups
 from . import hyperbolic as hyperbolic
 from . import report as report
 from ._errors import InputError as InputError
+from .estimators.base import NoOrbitWarning as NoOrbitWarning
+from .estimators.coordinates import OrbitCoordinates as OrbitCoordinates
+from .estimators.density import OrbitDensity as OrbitDensity
+from .estimators.layers import layer_table as layer_table
+from .estimators.regression import HarmonicRegressor as HarmonicRegressor
 from .files import read_graph as read_graph
 from .files import read_point_cloud as read_point_cloud
 from .files import read_points as read_points
@@ -14,7 +19,12 @@ from .networks.many import ComparisonMatrix as ComparisonMatrix
 from .networks.many import compare_many as compare_many
 from .orbits.closest import closest_algebra as closest_algebra
 from .orbits.detect import detect as detect
+from .orbits.distances import hausdorff as hausdorff
+from .orbits.distances import orbit_average as orbit_average
+from .orbits.distances import wasserstein as wasserstein
 from .orbits.fit import Fit as Fit
 from .orbits.liepca import lie_pca as lie_pca
 from .orbits.reduce import orthonormalize as orthonormalize
+from .orbits.significance import OrbitTest as OrbitTest
+from .orbits.significance import orbit_test as orbit_test
 from .orbits.storage import load as load

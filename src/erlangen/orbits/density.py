@@ -13,6 +13,7 @@ from .locate import EXACT
 from .neighbors import median, nearest, squared_distances
 
 _GRID_SIZES = (256, 1024, 4096, 16_384)
+_RESOLVED = 24  # grid spacings in one bandwidth, which keep the error of the sum near 1%
 _PROBES = 256
 _IN_BALL = 32  # grid points in each ball of a volume count; with the probes, an error near 1%
 _TABLE = 2**20  # entries of a table of distances
@@ -107,7 +108,7 @@ class NoisyOrbit:
         width = self.bandwidth / self.fit.span.scale
         for size in _GRID_SIZES:
             # The last grid need only beat Laplace's method, which fails as the width grows.
-            slack = 1 if size == len(grid) else 2
+            slack = 1 if size == len(grid) else _RESOLVED
             if slack * nearest(probes, grid[:size], 1)[1].max() <= width:
                 return Mixture(grid[:size], width)
         return None

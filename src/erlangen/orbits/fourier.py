@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..groups import SO3, SU2, CompactGroup, Group, Representation, Rotations, Torus
+from ..groups import SO3, SU2, CompactGroup, Group, Representation, Torus
 from ..groups.linalg import complement
 from ..groups.stabilizer import part_maps
 from .locate import Locator
@@ -63,7 +63,7 @@ class HomogeneousSpace:
         return np.array([elements, found])[:, squares < 1e-14 * (self.base @ self.base)]
 
     def fixed_vectors(self, irrep: Any) -> Array:
-        """Return rows v whose ``pi(g) @ v`` list the functions of one irreducible type once each."""
+        """Return rows v whose ``pi(g) @ v`` list each function of an irreducible type once."""
         group = self.representation.group
         first, second = Representation(group, (irrep,)).as_matrix(self._synonyms)
         dim = first.shape[-1]
@@ -80,10 +80,11 @@ class HomogeneousSpace:
     def smallest(self) -> "HomogeneousSpace":
         """Return the same space in few coordinates: the group's own matrices, if it acts freely."""
         group = self.representation.group
-        if not isinstance(group, Torus | Rotations):
+        if isinstance(group, CompactGroup):
             return self
         space = HomogeneousSpace.defining(group)
-        return space if np.allclose(*space.points(self._synonyms), atol=_SAME) else self
+        first, second = space.points(self._synonyms)
+        return space if np.allclose(first, second, atol=_SAME) else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,7 @@ class FourierBasis:
 
     @classmethod
     def of(cls, space: HomogeneousSpace, size: int, bandwidth: float = np.inf) -> "FourierBasis":
-        """Return the functions up to a frequency, stopping at the first frequency to pass `size`."""
+        """Return the functions up to a frequency, or to the first frequency that passes `size`."""
         terms, frequencies = [], [0.0]
         for frequency, number, term in _terms(space):
             if frequency > bandwidth or (len(frequencies) > size and frequency > frequencies[-1]):
@@ -143,7 +144,7 @@ class FourierBasis:
 def _terms(space: HomogeneousSpace) -> Iterator[tuple[float, int, tuple[Any, Array]]]:
     """Yield a frequency, a number of functions and the term that gives them, without end."""
     group = space.representation.group
-    if isinstance(group, Torus | Rotations):
+    if not isinstance(group, CompactGroup):
         for irrep in group.irreps():
             if (vectors := space.fixed_vectors(irrep)).size:
                 # The fastest turn about each generator: the weights, or the spin thrice over.

@@ -1,0 +1,1 @@
+"""scikit-learn estimators over `erlangen.detect`, and a table of fits for many layers."""

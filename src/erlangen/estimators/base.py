@@ -1,0 +1,60 @@
+"""What the estimators share: checking the input, and detecting the orbit."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._errors import InputError
+from .._typing import Array
+from ..groups import Representation
+from ..orbits.detect import detect
+from ..orbits.fourier import HomogeneousSpace
+from ..orbits.sample import MIN_POINTS
+
+
+class NoOrbitWarning(UserWarning):
+    """The training points have no symmetry, so an estimator uses the trivial group."""
+
+
+class OrbitEstimator(BaseEstimator):
+    """An estimator whose `fit` starts with `detect`."""
+
+    group: Any
+    random_state: Any
+
+    def _validate(self, X: Any, *y: Any, reset: bool, **options: Any) -> Any:
+        """Check as scikit-learn does, after flattening a stack of images or volumes."""
+        if not reset:
+            check_is_fitted(self, "fit_")
+        if reset:
+            options |= {"ensure_min_samples": MIN_POINTS, "ensure_min_features": 2}
+        try:
+            if not hasattr(X, "shape"):
+                X = np.asarray(X)
+            if len(X.shape) > 2:
+                X = np.reshape(X, (len(X), -1))
+            return validate_data(self, X, *y, reset=reset, dtype=[float, np.float32], **options)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+
+    def _detect(self, X: Array, consequence: str) -> None:
+        """Set `fit_`, and say what follows if there is no group."""
+        seed = 0 if self.random_state is None else generator(self.random_state)
+        self.fit_ = fit = detect(X, self.group, rng=seed)
+        self._space = None
+        if fit.representation is None:
+            warnings.warn(f"{fit.reason} {consequence}", NoOrbitWarning, stacklevel=3)
+        else:
+            turned = Representation(fit.representation.group, fit.representation.irreps)
+            self._space = HomogeneousSpace(turned, fit.base[: turned.dim])
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Return a generator for scikit-learn's kinds of `random_state`, or for NumPy's."""
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
