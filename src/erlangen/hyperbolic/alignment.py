@@ -5,6 +5,7 @@ Isometries keep L2 norms, so the L2 distance of two kernel estimates is least wh
 and reflection at once, and Newton's method on the whole group polishes the best few.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,10 @@ _RINGS, _SECTORS = 12, 128
 # The search costs the product of the two sizes, so larger clouds are searched on this many points.
 _SEARCH_POINTS = 512
 # Newton's method stops when it expects to add less than this share to the overlap.
-_TOLERANCE = 1e-13
+_TOLERANCE = 1e-12
 _NEWTON_STEPS = 30
+# A climb is credited with this multiple of its linear gain, four times what a parabola would give.
+_OPTIMISM = 2.0
 
 # Two translations and a rotation of the hyperboloid, and the form whose value is cosh(distance).
 _GENERATORS = np.array(
@@ -67,15 +70,22 @@ def align(fixed: Cloud, moving: Cloud, kernel: Kernel, n_starts: int) -> Cloud:
     centres = [(karcher_mean(*fixed), karcher_mean(*moving))]
     if n_starts > 1:
         centres.append((_mode(fixed.take(rows[0]), kernel), _mode(moving.take(rows[1]), kernel)))
-    results = []
+    climbs = []
     for centre, moving_centre in centres:
         target, heading = _standardise(fixed, centre)
         source, _ = _standardise(moving, moving_centre)
         target = target.take(rows[0])
         for angle, sign in _rotations(target, source.take(rows[1]), kernel, n_starts):
-            overlap, moved = _climb(target, source.turned(angle, sign), rows[1], kernel)
-            results.append((overlap, moved.turned(heading).slid(*centre)))
-    return max(results, key=lambda result: result[0])[1]
+            climb = _climb(target, source.turned(angle, sign), rows[1], kernel)
+            climbs.append((next(climb), climb, heading, centre))
+    # A race: always advance the climb that promises most, until that one has finished.
+    while True:
+        climbs.sort(key=lambda entry: entry[0][0])
+        (_, moved), climb, heading, centre = climbs.pop()
+        state = next(climb, None)
+        if state is None:
+            return moved.turned(heading).slid(*centre)
+        climbs.append((state, climb, heading, centre))
 
 
 def representatives(cloud: Cloud, count: int) -> Array:
@@ -130,33 +140,40 @@ def _histogram(cloud: Cloud, radii: Array) -> Array:
     return counts
 
 
-def _climb(fixed: Cloud, moving: Cloud, rows: Array, kernel: Kernel) -> tuple[float, Cloud]:
-    """Maximise the overlap of ``moving[rows]`` with `fixed`, by a safeguarded Newton's method."""
-    overlap, gradient, hessian = _derivatives(fixed, moving.take(rows), kernel)
+def _climb(
+    fixed: Cloud, moving: Cloud, rows: Array, kernel: Kernel
+) -> Iterator[tuple[float, Cloud]]:
+    """Maximise the overlap of ``moving[rows]`` with `fixed`, by a safeguarded Newton's method.
+
+    Each step yields an optimistic forecast of the maximum, and the cloud as it stands.
+    """
+    x, points = as_hyperboloid(fixed.r, fixed.theta), chart(fixed.r, fixed.theta)
+    velocity = np.swapaxes(x @ _FIRST, 0, 1)
+
+    def derivatives(cloud: Cloud) -> tuple[float, Array, Array]:
+        r, theta, weights = cloud.take(rows)
+        sums = kernel_moments(kernel, points, chart(r, theta), weights, as_hyperboloid(r, theta))
+        sums *= fixed.weights[:, None]
+        slopes = x.T @ sums[:, 1:4]
+        hessian = np.sum(velocity @ sums[:, _SYMMETRIC] @ velocity.mT, axis=0)
+        hessian += np.sum(_SECOND * slopes, axis=(2, 3))
+        return sums[:, 0].sum(), np.sum(_FIRST * slopes, axis=(1, 2)), hessian
+
+    overlap, gradient, hessian = derivatives(moving)
     trust = 1.0
     for _ in range(_NEWTON_STEPS):
-        # Absolute curvatures make the step go uphill where the overlap is not concave.
+        # Absolute curvatures make the step go uphill where the overlap is not concave, and the
+        # gradient's norm keeps it within one unit of length.
         curvatures, axes = np.linalg.eigh(hessian)
         floor = _TOLERANCE * abs(overlap) + np.finfo(float).tiny
-        step = axes @ (gradient @ axes / (np.abs(curvatures) + np.linalg.norm(gradient) + floor))
-        step *= trust
+        damping = np.abs(curvatures) + np.linalg.norm(gradient) + floor
+        step = trust * axes @ (gradient @ axes / damping)
+        yield overlap + _OPTIMISM * step @ gradient, moving
         if step @ gradient <= floor:
-            break
+            return
         trial = moving.turned(step[2]).slid(np.hypot(*step[:2]), np.arctan2(step[1], step[0]))
-        result = _derivatives(fixed, trial.take(rows), kernel)
+        result = derivatives(trial)
         if result[0] > overlap:
             moving, (overlap, gradient, hessian), trust = trial, result, min(2 * trust, 1.0)
         else:
             trust /= 4
-    return overlap, moving
-
-
-def _derivatives(fixed: Cloud, moving: Cloud, kernel: Kernel) -> tuple[float, Array, Array]:
-    """Return the overlap, and its gradient and Hessian as `moving` moves along the group."""
-    x, y = as_hyperboloid(fixed.r, fixed.theta), as_hyperboloid(moving.r, moving.theta)
-    charts = chart(fixed.r, fixed.theta), chart(moving.r, moving.theta)
-    sums = fixed.weights[:, None] * kernel_moments(kernel, *charts, moving.weights, y)
-    slopes, velocity = x.T @ sums[:, 1:4], np.swapaxes(x @ _FIRST, 0, 1)
-    hessian = np.sum(velocity @ sums[:, _SYMMETRIC] @ velocity.mT, axis=0)
-    hessian += np.sum(_SECOND * slopes, axis=(2, 3))
-    return sums[:, 0].sum(), np.sum(_FIRST * slopes, axis=(1, 2)), hessian

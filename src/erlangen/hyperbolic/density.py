@@ -133,7 +133,7 @@ class KernelDensity:
             cross = max(cross, self._inner(self.align(other)))
         return float(np.sqrt(max(self._squared_norm + other._squared_norm - 2 * cross, 0)))
 
-    def align(self, other: "KernelDensity", *, n_starts: int = 3) -> "KernelDensity":
+    def align(self, other: "KernelDensity", *, n_starts: int = 4) -> "KernelDensity":
         """Return `other` moved by the isometry that brings it nearest to this estimate.
 
         The search is local, from the best `n_starts` rotations about the means and about the modes.
@@ -196,7 +196,7 @@ def _cross_validate(cloud: Cloud) -> float:
 
     def loss(log_tau: float) -> float:
         densities = masses @ heat_kernel(np.exp(log_tau), middles)
-        return -cloud.weights[rows] @ np.log(densities + np.finfo(float).tiny)
+        return float(-cloud.weights[rows] @ np.log(densities + np.finfo(float).tiny))
 
     # The likelihood can have several maxima, so a coarse scan brackets the best.
     scan = np.linspace(2 * np.log(_COINCIDENT), np.log(MAX_BANDWIDTH), 32)

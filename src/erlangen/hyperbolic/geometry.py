@@ -154,6 +154,12 @@ def slide(r: Array, theta: Array, length: ArrayLike, direction: ArrayLike) -> tu
     return _mobius(np.cosh(half), np.sinh(half) * np.exp(1j * np.asarray(direction)), r, theta)
 
 
+def origin_image(matrix: Array) -> tuple[Array, Array]:
+    """Return where matrices known to have determinant 1 send the origin, however far that is."""
+    (a, b), (c, d) = np.moveaxis(matrix, (-2, -1), (0, 1))
+    return from_half_plane((a * c + b * d + 1j) / (c * c + d * d))
+
+
 def karcher_mean(
     r: ArrayLike, theta: ArrayLike, weights: ArrayLike | None = None
 ) -> tuple[float, float]:
@@ -172,9 +178,7 @@ def karcher_mean(
         if length < _MEAN_TOLERANCE:
             break
         r, theta = slide(r, theta, -length, direction)
-    # The image of 1j, with the determinant taken as 1: computing it would cancel far away.
-    (a, b), (c, d) = frame
-    mean = from_half_plane((a * c + b * d + 1j) / (c * c + d * d))
+    mean = origin_image(frame)
     return float(mean[0]), float(mean[1])
 
 

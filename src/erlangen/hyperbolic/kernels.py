@@ -89,16 +89,16 @@ def kernel_moments(kernel: Kernel, x: Array, y: Array, weights: Array, vectors: 
     `vectors` holds one 3-vector ``v`` for each row of `y`. The ten columns of the result are ``k``,
     the three of ``k' v``, and the upper triangle of ``k'' v v^T`` by rows.
     """
-    sums = np.zeros((len(x), 10))
+    sums = np.empty((len(x), 10))
     for i in range(len(x)):
+        k = k0 = k1 = k2 = k00 = k01 = k02 = k11 = k12 = k22 = 0.0
         for j in range(len(y)):
             value, slope, bend = _jet(kernel, x, i, y, j)
-            sums[i, 0] += weights[j] * value
-            column = 4
-            for a in range(3):
-                term = weights[j] * vectors[j, a]
-                sums[i, 1 + a] += slope * term
-                for b in range(a, 3):
-                    sums[i, column] += bend * term * vectors[j, b]
-                    column += 1
+            w, a, b, c = weights[j], vectors[j, 0], vectors[j, 1], vectors[j, 2]
+            slope, bend = w * slope, w * bend
+            k, k0, k1, k2 = k + w * value, k0 + slope * a, k1 + slope * b, k2 + slope * c
+            k00, k01, k02 = k00 + bend * a * a, k01 + bend * a * b, k02 + bend * a * c
+            k11, k12, k22 = k11 + bend * b * b, k12 + bend * b * c, k22 + bend * c * c
+        for column, total in enumerate((k, k0, k1, k2, k00, k01, k02, k11, k12, k22)):
+            sums[i, column] = total
     return sums

@@ -9,6 +9,9 @@ from .._typing import Array
 from . import _checks
 from .geometry import wrap
 
+# Distances converted at once, so that no second copy of a tall matrix is made.
+_CHUNK = 2**20
+
 
 def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array, Array]:
     """Return polar coordinates whose hyperbolic distances approximate the given ones.
@@ -41,8 +44,7 @@ def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array
         raise InputError(f"distances must be a matrix, not an array of shape {distances.shape}.")
     if distances.min() < 0 or distances.max() > _checks.MAX_RADIUS:
         raise InputError(f"distances must lie from 0 to {_checks.MAX_RADIUS:g}; rescale them.")
-    gram = np.cosh(distances)
-    square = gram if landmarks is None else gram[np.asarray(landmarks)]
+    square = np.cosh(distances if landmarks is None else distances[np.asarray(landmarks)])
     if square.shape[0] != square.shape[1] or not np.allclose(square, square.T):
         raise InputError("distances must be square and symmetric, or come with their landmarks.")
     values, vectors = eigh(square, subset_by_index=(0, min(1, len(square) - 1)), check_finite=False)
@@ -51,5 +53,6 @@ def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array
     axes = vectors * np.where(values < -rounding, -values, np.inf) ** -0.5 * np.ones(2)
     # A fixed sign for each axis, so that the result does not depend on the LAPACK build.
     axes *= np.sign(axes[np.argmax(np.abs(axes), axis=0), [0, 1]])
-    x, y = (gram @ axes).T
+    chunks = np.array_split(distances, 1 + distances.size // _CHUNK)
+    x, y = np.concatenate([np.cosh(chunk) @ axes for chunk in chunks]).T
     return np.arcsinh(np.hypot(x, y)), wrap(np.arctan2(y, x))

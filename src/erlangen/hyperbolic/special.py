@@ -110,7 +110,7 @@ def cutoff_kernel(tau: float, cutoff: float, r: ArrayLike) -> Array:
     # Nodes for the oscillation of phi, for the poles of tanh at i/2, and for the Gaussian.
     t, weights = plancherel_rule(top, int(top * r.max(initial=0) / 2 + 16 * np.sqrt(top) + 24))
     weights = weights * np.exp(-tau * (t**2 + 0.25))
-    return sum(w * spherical_function(node, r) for node, w in zip(t, weights, strict=True))
+    return np.tensordot(spherical_function(t, r[..., None]), weights, axes=1)[()]
 
 
 def plancherel_rule(t_max: float, count: int) -> tuple[Array, Array]:

@@ -115,7 +115,7 @@ def compare(
     n_jobs : int, optional
         The number of workers, -1 for all. The default follows `joblib.parallel_config`.
     progress : bool
-        Whether to draw a progress bar on standard error.
+        Whether to draw a progress bar on standard error. "exact" has no long loop, and needs none.
 
     Returns
     -------

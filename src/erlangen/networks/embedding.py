@@ -18,6 +18,7 @@ from .hops import scale_hops
 from .likelihood import degree_radii, fit_likelihood
 from .polish import polish
 from .quality import Quality, measure
+from .tree import tree_layout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -154,6 +155,7 @@ def embed(
     method : {"multilevel", "mds"}
         "multilevel" orders nested communities around the circle, fits the likelihood of the
         hyperbolic random graph, and then raises the scores of `Embedding.quality` directly.
+        A layout of a spanning tree is used instead where it scores higher.
         "mds" is the multidimensional scaling of hop counts that Asta and Shalizi use.
     rng : int, SeedSequence or Generator, optional
         Seeds "multilevel". The default is fixed, so that a graph always has one embedding.
@@ -191,6 +193,7 @@ def _embed_all(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[A
 
 
 def _embed_linked(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Return the best layout of any stage, so that no refinement can do harm."""
     targets = _targets(adjacency, _GUARD_TARGETS, rng)
 
     def score(layout: tuple[Array, Array]) -> float:
@@ -201,8 +204,8 @@ def _embed_linked(adjacency: sparse.csr_array, rng: np.random.Generator) -> tupl
     layouts = [(degree_radii(adjacency), theta), fit_likelihood(adjacency, theta, rng)]
     scores = [score(layout) for layout in layouts]
     best = layouts[np.argmax(scores)]
-    polished = polish(adjacency, *best, rng)
-    return polished if score(polished) > max(scores) else best
+    layouts += [polish(adjacency, *best, rng), tree_layout(adjacency)]
+    return layouts[np.argmax(scores + [score(layout) for layout in layouts[2:]])]
 
 
 def _targets(adjacency: sparse.csr_array, count: int | None, rng: np.random.Generator) -> Array:

@@ -13,6 +13,8 @@ _GEOMETRY = [NAMES.index(name) for name in GEOMETRY]
 # The spectrum seldom sees what structure misses. This handicap, in standard deviations, gives it
 # about a third of structure's share of the level.
 _GEOMETRY_HANDICAP = 0.5
+# Density is the one feature that every edge informs. This gives it a larger share of the level.
+_DENSITY_BONUS = 0.15
 # Statistics this close are tied, as mirrored permutations are up to rounding.
 _TIE = 1e-9
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
@@ -64,7 +66,7 @@ def overall_statistics(differences: Array, covariance: Array, ridge: float) -> A
     z, correlation = _standardise(differences, covariance)
     return np.max(
         [
-            _hotelling(z, correlation, _DENSITY, ridge),
+            _hotelling(z, correlation, _DENSITY, ridge) + _DENSITY_BONUS,
             _hotelling(z, correlation, _DENSITY + _STRUCTURE, ridge),
             _hotelling(z, correlation, _GEOMETRY, ridge) - _GEOMETRY_HANDICAP,
         ],
@@ -86,15 +88,11 @@ def weigh(
         "geometry": pvalue(geometry),
     }
     largest = np.abs(z[1:, 1:]).max(axis=1)
-    features = (
-        Feature(
-            NAMES[k],
-            *means[:, k].tolist(),
-            float(z[0, k]),
-            pvalue(np.append(abs(z[0, k]), largest)),
-        )
-        for k in 1 + np.argsort(-np.abs(z[0, 1:]), kind="stable")
-    )
+    features = [
+        Feature(name, float(a), float(b), float(score), pvalue(np.append(abs(score), largest)))
+        for name, a, b, score in zip(NAMES[1:], means[0, 1:], means[1, 1:], z[0, 1:], strict=True)
+    ]
+    features.sort(key=lambda feature: -abs(feature.z))
     return Evidence(statistics, aspects, tuple(features))
 
 

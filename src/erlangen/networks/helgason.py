@@ -19,6 +19,8 @@ BANDWIDTH = 0.125
 # The link threshold is a quantile of the distances in this many sampled pairs, or in enough of
 # them to expect this many links.
 _PAIRS, _LINKED_PAIRS, _MOST_PAIRS = 50_000, 400, 5_000_000
+# Scalings are smooth at this bandwidth; more starts seldom find a better isometry.
+_STARTS = 2
 # Bootstrap pairs in one task.
 _BATCH = 10
 
@@ -34,7 +36,9 @@ def graph_density(adjacency: sparse.csr_array) -> KernelDensity:
 
 def align_pair(a: KernelDensity, b: KernelDensity) -> tuple[KernelDensity, KernelDensity]:
     """Lay two estimates over each other, in a way that does not depend on which comes first."""
-    return (a, a.align(b)) if a.r.sum() <= b.r.sum() else (b.align(a), b)
+    if a.r.sum() <= b.r.sum():
+        return a, a.align(b, n_starts=_STARTS)
+    return b.align(a, n_starts=_STARTS), b
 
 
 def bootstrap_distances(
@@ -80,6 +84,7 @@ def _draw(
     distances = []
     for _ in range(count):
         graphs = [draw_links(*pooled.sample(n, rng), threshold, 0.0, rng) for n in sizes]
-        a, b = align_pair(*map(graph_density, graphs))
-        distances.append(a.l2_distance(b))
+        a, b = map(graph_density, graphs)
+        # A shorter search than the observed pair had can only raise the p-value.
+        distances.append(a.l2_distance(a.align(b, n_starts=1)))
     return distances

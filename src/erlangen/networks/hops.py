@@ -9,7 +9,7 @@ from ..hyperbolic.scaling import mds
 
 # Up to this size all pairs are used. Beyond it, landmarks keep the cost linear.
 MAX_EXACT_NODES = 1500
-LANDMARKS = 200
+LANDMARKS = 128
 # cosh of this is 2e8. Longer distances would bury the shortest in rounding, so they are scaled.
 MAX_DISTANCE = 20.0
 

@@ -48,7 +48,16 @@ def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
     axes.add_collection(lines)
     points = position(r, theta)
     sizes = np.clip(6000 / r.size, 1, 25) * np.sqrt((degree + 1) / (degree.mean() + 1))
-    axes.scatter(*points.T, s=1.5 * sizes, c=theta, cmap="hsv", clim=(0, 2 * np.pi), lw=0, zorder=2)
+    axes.scatter(
+        points[:, 0],
+        points[:, 1],
+        s=1.5 * sizes,
+        c=theta,
+        cmap="hsv",
+        clim=(0, 2 * np.pi),
+        lw=0,
+        zorder=2,
+    )
     for node in np.argsort(-degree, kind="stable")[:labels]:
         axes.annotate(
             _label(embedding.nodes[node]),
@@ -69,10 +78,10 @@ def plot_comparison(result: "Comparison", names: tuple[str, str]) -> Figure:
     """Draw the densities, the features and the null draws; see `Comparison.plot`."""
     a, b = map(_label, names)
     figure = Figure(figsize=(11, 7), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=(4, 3))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 3))[:, 0]
 
-    # Two kernel widths beyond the outermost node.
-    rim = max(d.r.max() + 2 * np.sqrt(2 * d.bandwidth) for d in result.densities)
+    # A few outlying nodes would otherwise shrink all the rest to a dot.
+    rim = max(np.quantile(d.r, 0.8) + 2 * np.sqrt(2 * d.bandwidth) for d in result.densities)
     radius, theta = np.meshgrid(np.linspace(0, 1, 60), np.linspace(0, 2 * np.pi, 181))
     first, second = (density.pdf(rim * radius, theta) for density in result.densities)
     peak = max(first.max(), second.max())
@@ -112,7 +121,8 @@ def plot_matrix(result: "ComparisonMatrix", level: float) -> Figure:
     figure = Figure(figsize=(6.5, 5.5), layout="constrained")
     axes, k = figure.subplots(), len(result.names)
     figure.colorbar(axes.imshow(result.distances, cmap="Blues", vmin=0), label="L2 distance")
-    axes.scatter(*np.nonzero(result.pvalues <= level), s=min(30, (100 / k) ** 2), c="tab:orange")
+    rows, columns = np.nonzero(result.pvalues <= level)
+    axes.scatter(columns, rows, s=min(30, (100 / k) ** 2), c="tab:orange")
     if k <= _MOST_TICKS:
         labels = [_label(name) for name in result.names]
         axes.set_xticks(range(k), labels, rotation=90, **_PLAIN)

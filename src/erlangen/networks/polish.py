@@ -112,7 +112,7 @@ def _mend_ranks(neighbours: Array, target: int, gap: Array, force: Array) -> Non
             counts[kind[i], b + 1] += place - b
             bins[i] = b if place > 0 else -1
     # The score is the sum of counts[0] * hits / rank. `worth` is its derivative by each count, less
-    # a constant for each row: passing a bin changes its own precision and no other.
+    # a constant for each row, which the differences below cancel.
     worth = np.zeros((2, _RANK_BINS))
     hits = rank = 0.5
     passed_hit = passed_miss = 0.0

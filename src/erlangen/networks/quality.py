@@ -59,10 +59,11 @@ def route(
     gap[target] = -1.0
     for i in range(n):
         best, least = i, math.inf
+        # Unsigned indices spare the hot loop a check for negative ones.
         for k in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j = np.uint32(indices[k])
             if gap[j] < least:
-                best, least = j, gap[j]
+                best, least = int(j), gap[j]
         hop[i], fate[i] = best, -1
     fate[target] = target
     for i in range(n):

@@ -11,8 +11,8 @@ from .evidence import LEAST_SPREAD, Evidence, overall_statistics, weigh
 
 # Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
 _SHUFFLES, _LEAST_SHUFFLES = 256, 64
-# A fixed number, so that the random streams do not depend on the number of workers.
-_TASKS = 4
+# The work is cut by its size alone, so that the random streams do not depend on the workers.
+_EDGES_PER_TASK, _MOST_TASKS = 10_000, 8
 # The features are strongly correlated; the ridge keeps noisy small eigenvalues from deciding.
 _RIDGE = 0.03
 # At most this share of the shuffle noise is taken out of the variance, since both are estimates.
@@ -29,10 +29,11 @@ def split_test(
     """Test whether two graphs are induced on independently drawn nodes of one model."""
     size, density = block_size(sources, least_blocks=2)
     cost = (size * density / MOST_BLOCK_DEGREE) ** 2
-    shuffles = int(min(_SHUFFLES, _LEAST_SHUFFLES / cost)) // _TASKS
+    tasks = min(1 + max(len(source.edges) for source in sources) // _EDGES_PER_TASK, _MOST_TASKS)
+    shuffles = int(min(_SHUFFLES, _LEAST_SHUFFLES / cost)) // tasks
     cuts = seeded_map(
         partial(_cut, shuffles=shuffles, size=size, density=density),
-        [source for source in sources for _ in range(_TASKS)],
+        [source for source in sources for _ in range(tasks)],
         rng=rng,
         n_jobs=n_jobs,
         progress=progress,
@@ -41,7 +42,7 @@ def split_test(
     slope = np.mean([slope for _, slope in cuts], axis=0)
     blocks = [
         source.linearise(np.concatenate([features for features, _ in part]), slope)
-        for source, part in zip(sources, (cuts[:_TASKS], cuts[_TASKS:]), strict=True)
+        for source, part in zip(sources, (cuts[:tasks], cuts[tasks:]), strict=True)
     ]
     means = np.array([features.mean(axis=(0, 1)) for features in blocks])
     means[:, 0] = [source.density for source in sources]

@@ -1,0 +1,173 @@
+import io
+
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import erlangen as er
+from erlangen.datasets import krioukov_graph, quasi_uniform_graph
+from erlangen.networks.many import adjust_pvalues
+
+METHODS = ["split", "exact", "helgason"]
+
+
+def blocks(n, inside, between, rng):
+    side = rng.random(n) < 0.5
+    return np.triu(rng.random((n, n)) < np.where(side[:, None] == side, inside, between), 1)
+
+
+def rejections(draw, pairs, method="split", aspect=None, n_resamples=199):
+    rng = np.random.default_rng(0)
+    results = [
+        er.compare(*draw(rng), method, n_resamples=n_resamples, rng=rng) for _ in range(pairs)
+    ]
+    return sum((r.aspects[aspect] if aspect else r.pvalue) <= 0.05 for r in results)
+
+
+@pytest.mark.parametrize("method", ["split", "exact"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: (krioukov_graph(n, radius=7, rng=rng) for n in (60, 90)),
+        lambda rng: (blocks(50, 0.3, 0.05, rng) for _ in range(2)),
+    ],
+)
+def test_level(draw, method):
+    assert rejections(draw, 60, method) <= 7  # a true level of 0.05 passes 99 times in 100
+
+
+def test_bootstrap_level():
+    def draw(rng):
+        return (quasi_uniform_graph(30, rng=rng) for _ in range(2))
+
+    assert rejections(draw, 12, "helgason", n_resamples=19) <= 2
+
+
+def test_shape_ignores_thinning():
+    def draw(rng):
+        return blocks(50, 0.4, 0.1, rng), blocks(150, 0.4 / 3, 0.1 / 3, rng)
+
+    assert rejections(draw, 30, aspect="shape") <= 4
+    headline = er.compare(*draw(np.random.default_rng(1)), rng=0).summary().splitlines()[0]
+    assert "similar mean degree and different size" in headline
+    assert headline.endswith("no difference in shape was found.")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_power_against_delta(method):
+    def draw(rng):
+        return quasi_uniform_graph(100, 1, rng=rng), quasi_uniform_graph(100, 10, rng=rng)
+
+    assert rejections(draw, 5, method, n_resamples=19 if method == "helgason" else 999) >= 4
+
+
+def test_says_what_differs_and_in_which_direction():
+    ring, random = (
+        nx.watts_strogatz_graph(150, 8, 0.1, seed=0),
+        nx.gnm_random_graph(150, 600, seed=0),
+    )
+    result = er.compare(random, ring, rng=0)
+    assert result.aspects["density"] > 0.9
+    assert result.aspects["shape"] == result.pvalue == 1 / 10_000
+    clustering = next(f for f in result.features if f.name == "mean clustering")
+    assert clustering.z < 0
+    assert clustering.b == pytest.approx(nx.average_clustering(ring), abs=0.05)
+    summary = result.summary(("random", "ring"))
+    assert summary.startswith("The networks differ in shape")
+    assert "triangle closure is higher in ring" in summary
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_result_depends_on_the_seed_alone(method):
+    a, b = (krioukov_graph(n, 6, rng=n).adjacency for n in (40, 55))
+    order = np.random.default_rng(0).permutation(40)
+    first = er.compare(a, b, method, n_resamples=19, rng=5)
+    second = er.compare(a[order][:, order], b, method, n_resamples=19, rng=5, n_jobs=2)
+    assert (first.pvalue, first.distance) == (second.pvalue, second.distance)
+    assert first.aspects == second.aspects
+    assert_array_equal(first.null_distribution, second.null_distribution)
+    assert first.pvalue == (1 + np.sum(first.null_distribution >= first.statistic - 1e-9)) / 20
+
+
+def test_distance_is_symmetric_and_zero_for_a_copy():
+    a, b = (krioukov_graph(80, rng=seed) for seed in range(2))
+    result, same = er.compare(a, b, rng=0), er.compare(a, a, rng=0)
+    assert result.distance == pytest.approx(er.compare(b, a, rng=1).distance, rel=1e-10)
+    first, second = (er.embed(graph, "mds").density(0.125) for graph in (a, b))
+    assert result.distance == pytest.approx(first.l2_distance(second, align=True), rel=0.02)
+    assert same.distance < 1e-6
+    assert same.pvalue > 0.9
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.complete_graph(25),
+        nx.path_graph(25),
+        nx.star_graph(25),
+        nx.path_graph(2),
+        nx.ladder_graph(12),
+    ],
+)
+def test_awkward_graphs(graph, method):
+    graph = nx.compose(graph, nx.empty_graph(24))
+    for other in (graph, nx.complete_graph(30)):
+        result = er.compare(graph, other, method, n_resamples=3, rng=0)
+        assert np.isfinite([result.statistic, result.distance, *result.null_distribution]).all()
+        assert all(0 < p <= 1 for p in (result.pvalue, *result.aspects.values()))
+
+
+@pytest.mark.parametrize(
+    ("graph", "options", "message"),
+    [
+        (nx.path_graph(5), {}, "second graph is too small"),
+        (nx.empty_graph(50), {}, "no edges"),
+        ("b.gml", {}, "second graph.*read_graph"),
+        (nx.path_graph(30), {"method": "fast"}, "method"),
+        (nx.path_graph(30), {"n_resamples": 0}, "n_resamples"),
+        (nx.path_graph(30), {"n_jobs": 0}, "n_jobs"),
+    ],
+)
+def test_bad_input(graph, options, message):
+    with pytest.raises(er.InputError, match=message):
+        er.compare(nx.path_graph(30), graph, **options)
+
+
+@pytest.mark.parametrize("method", ["split", "helgason"])
+def test_progress_goes_to_standard_error_on_request(method, capsys):
+    graph = nx.path_graph(30)
+    er.compare(graph, graph, method, n_resamples=3)
+    assert capsys.readouterr() == ("", "")
+    er.compare(graph, graph, method, n_resamples=3, progress=True)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "100%" in err
+
+
+def test_compare_many():
+    rng = np.random.default_rng(0)
+    graphs = {"$a": blocks(90, 0.15, 0.15, rng), "b": blocks(70, 0.15, 0.15, rng)}
+    graphs[r"$\c$"] = blocks(90, 0.3, 0, rng)
+    result = er.compare_many(graphs, rng=0)
+    assert (result.pvalues <= 0.05).tolist() == [[0, 0, 1], [0, 0, 1], [1, 1, 0]]
+    assert (result.pvalues >= result.raw_pvalues).all()
+    assert result.distances[1, 0] == pytest.approx(er.compare(graphs["$a"], graphs["b"]).distance)
+    assert result.summary().startswith("2 of 3 pairs differ")
+    result.plot().savefig(io.BytesIO(), dpi=30)
+    with pytest.raises(er.InputError, match="Graph 1 has no edges"):
+        er.compare_many([graphs["b"], np.zeros((30, 30))])
+
+
+def test_adjustments():
+    pvalues = np.array([0.04, 0.01, 0.03, 0.5])
+    assert_allclose(adjust_pvalues(pvalues, "holm"), [0.09, 0.04, 0.09, 0.5])
+    assert_allclose(adjust_pvalues(pvalues, "bh"), [0.16 / 3, 0.04, 0.16 / 3, 0.5])
+
+
+def test_plot_keeps_names_as_text():
+    result = er.compare(nx.path_graph(30), nx.star_graph(30), rng=0)
+    figure = result.plot((r"$\frac{$", "b"))
+    figure.savefig(io.BytesIO(), dpi=30)
+    assert r"Density of $\frac{$" in [axes.get_title() for axes in figure.axes]
