@@ -52,7 +52,8 @@ class Probes:
 
         A hole is an empty ball that is large, and too large for the density at its rim.
         """
-        smallest = self.radius(max(_FINEST, 5 / len(feet)))
+        # Uniform points leave a larger ball empty in one sample of fifty.
+        smallest = self.radius(max(_FINEST, (np.log(len(feet)) + 4) / len(feet)))
         clearance = np.sqrt(squared_distances(self.points, feet).min(axis=1))
         wide = np.flatnonzero(clearance > smallest)
         if not len(wide):

@@ -208,7 +208,9 @@ class Fit:
             lines.append(
                 f"The whole symmetry is {self.symmetry}, of dimension {self.symmetry.dim}."
             )
-        return "\n".join(lines + [_RULES[self.rule]] if self.rule in _RULES else lines)
+        if self.rule in _RULES:
+            lines.append(_RULES[self.rule])
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         if self.representation is None:

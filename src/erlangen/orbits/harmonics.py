@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..groups import Group, Representation, lattice
+from ..groups import CompactGroup, Group, Representation, lattice
 from ..groups.linalg import complement
 from ..groups.stabilizer import part_maps
 from .locate import EXACT
@@ -21,6 +21,11 @@ from .refine import Placement, refine
 _ROWS_PER_FUNCTION = 3  # fewer, and the regression follows the noise
 _INDEPENDENT = 0.03  # share of a harmonic that must point away from the stronger ones
 _CLEARLY_WORSE = 1.25  # ratio of squared residuals
+
+
+def has_fourier_basis(group: Group) -> bool:
+    """Whether the group can list all its irreducible representations."""
+    return not isinstance(group, CompactGroup)
 
 
 @lru_cache(maxsize=32)
@@ -137,6 +142,7 @@ def settle(group: Group, elements: Array, points: Array) -> tuple[Orbit, str] | 
     m = rigid.orbit.representation.dim
     chance = 1 + m * m / 2 / ((len(points) - m) * points.shape[1])
     if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:
+        rigid = refine(again(rigid, size), orthogonal=True, max_steps=4)
         return again(rigid, size).orbit, "orthogonal"
     if first.orbit.representation.dim <= few:  # too few to absorb a change of coordinates
         return refine(first).orbit, "free"

@@ -18,6 +18,7 @@ MIN_GAIN = 0.05  # nats a point; a ring reaches it while its noise is under a qu
 _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a point
+_UNLAYERED, _LAYERED = 1.2, 1.45  # noise gives 1, and a sheet about 2
 _THIN = 0.02  # scatter below this share of the radius cannot hide another dimension
 
 
@@ -172,9 +173,9 @@ class Finding:
         extra = min(2, axes.shape[0] - axes.shape[1])
         axes = np.hstack([axes, np.linalg.svd(outside, full_matrices=False)[2][:extra].T])
         feet, points = feet @ axes, placement.points[rows] @ axes
-        around = nearest(feet, feet, 9)[0][:, 1:]
-        smooth = feet + (points - feet)[around].mean(axis=1)
-        deviation = np.sqrt(((points - smooth) ** 2).sum(axis=1).mean() * 7 / 9)
+        around, residuals = nearest(feet, feet, 9)[0][:, 1:], points - feet
+        smooth = feet + residuals[around].mean(axis=1)
+        deviation = np.sqrt(((residuals - residuals[around[:, 0]]) ** 2).sum(axis=1).mean() / 2)
         deviation /= np.sqrt(max(axes.shape[1] - placement.orbit.dim, 1))
         noisy = smooth + deviation * np.random.default_rng(0).standard_normal(points.shape)
         return median(spacing(noisy, 2, _ROWS)) / (median(spacing(points, 2, _ROWS)) + 1e-300)
@@ -200,11 +201,20 @@ class Finding:
             return "has more dimensions than the cloud, which lies on it in clumps or strands"
         if not self.closed and not self.undistorted:
             return "is not closed by the points, and does not fit them to the level of the noise"
-        if self.layering > 1.45:
+        if self.layering > _LAYERED:
             return "runs through a cloud that spreads around it in sheets or strands"
         if self.shared and self.placement.inliers.mean() < 0.7:
             return "holds only one part of the cloud"
         return None
+
+    @property
+    def _spans_all(self) -> bool:
+        return self.representation.dim >= len(self.placement.orbit.center) - 1
+
+    @property
+    def truncated(self) -> bool:
+        """Whether this finite fit leaves a distortion that more harmonics have room to take up."""
+        return self.rule == "free" and not (self._spans_all or self.undistorted)
 
     @cached_property
     def conclusive(self) -> bool:
@@ -213,16 +223,22 @@ class Finding:
             return False
         if self.symmetry and self._probes.concentration(self._parts[0]) > 1.3:
             return False  # few neighbours can tell a sphere of high dimension from an orbit on it
-        spare = len(self.placement.orbit.center) - self.placement.orbit.representation.dim
+        if self.rule != "free":
+            return self.layering < _UNLAYERED
         # Points just beyond the inliers are a misfit that tails off, not outliers.
         fringe = ~self.placement.inliers & (self.placement.squares < 2 * self.placement.cut)
         noise_alone = self.undistorted and self._isotropic and fringe.mean() < 0.01
-        return noise_alone or (spare <= 1 and self._relative_scatter < _THIN)
+        return noise_alone or (self._spans_all and self._relative_scatter < _THIN)
 
 
-def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, float]:
+def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, bool, float]:
     passes = not finding.objection
-    return passes, passes and not finding.shared, finding.gain - handicap
+    return (
+        passes,
+        passes and not finding.shared,
+        passes and not finding.truncated,
+        finding.gain - handicap,
+    )
 
 
 def best_of(findings: list[Finding]) -> Finding | None:

@@ -8,7 +8,7 @@ import numpy as np
 from .._typing import Array
 from ..groups import SO2, Group, Symmetry
 from .fitting import first_fit, variants
-from .harmonics import settle
+from .harmonics import has_fourier_basis, settle
 from .intrinsic import diffusion_coordinates, even_angles, shortest_tour
 from .judge import Finding
 from .model import Orbit
@@ -81,14 +81,18 @@ class Proposer:
             placement = Placement.nearest(placement.orbit, view.points)
         if view.points.shape != self.cloud.points.shape or view.core is not self.cloud.core:
             placement = placement.lift(self.cloud.points)
-        yield from variants(Finding(converge(placement), symmetry=symmetry))
+        finding = Finding(converge(placement), symmetry=symmetry)
+        yield from variants(finding)
+        if finding.truncated and not finding.objection and has_fourier_basis(orbit.group):
+            rows = np.flatnonzero(finding.placement.inliers)
+            yield from self._settled(orbit.group, finding.placement.elements[rows], rows)
 
     def _from_trials(self) -> Iterator[Finding]:
         """Add harmonics to the best trials of each group: they may have had too few."""
         best = {}
         for trial, view in sorted(self._trials, key=lambda pair: pair[0].gain):
             group = trial.representation.group
-            if trial.gain > 0 and (group.abelian or group.factors == ("A1",)):
+            if trial.gain > 0 and has_fourier_basis(group):
                 best[group.factors] = trial, view
         for trial, view in best.values():
             placement = Placement.nearest(trial.placement.orbit, view.points[view.core])
