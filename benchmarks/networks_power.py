@@ -27,7 +27,7 @@ LEVEL = 0.05
 # The bootstrap's draws come in rounds, and stop once it can no longer reject: 39 in all for its
 # level, and 19 for the power curve.
 ROUNDS = (4, 6, 9, 20)
-DELTAS = (1, 2, 3, 4, 5)
+DELTAS = (1, 2, 3, 5)
 
 Model = Callable[[np.random.Generator], sparse.csr_array]
 Cell = Callable[[np.random.Generator], tuple[sparse.csr_array, sparse.csr_array]]

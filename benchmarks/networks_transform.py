@@ -23,9 +23,9 @@ def main(argv: list[str] | None = None) -> None:
         "planned, with its check": (lambda: plan.forward(bump), 200),
         "direct summation": (lambda: point_transform(plan.t[:, None], plan.b, r, theta, masses), 1),
     }
-    print(
-        f"planning: {timeit.timeit(lambda: plan.forward(bump), timer=time.process_time, number=1):.2f} s"
-    )
+    start = time.process_time()
+    plan.forward(bump)
+    print(f"planning: {time.process_time() - start:.2f} s")
     seconds = []
     for name, (call, number) in calls.items():
         seconds.append(min(timeit.repeat(call, timer=time.process_time, number=number)) / number)

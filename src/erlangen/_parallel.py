@@ -1,12 +1,14 @@
 """A seeded parallel map whose result does not depend on where the tasks run."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ._errors import InputError
 from ._typing import Seed
@@ -51,7 +53,7 @@ def seeded_map(
     entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
     seeds = np.random.SeedSequence(entropy).spawn(len(tasks))
     calls = [(function, item, seed, os.getpid()) for item, seed in zip(tasks, seeds, strict=True)]
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         results: Iterable[Result]
         if n_jobs == 1:
             # The Dask backend ignores n_jobs, and would send a task's inner loop to the cluster.
@@ -67,6 +69,12 @@ def seeded_map(
         return list(results)
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Find the loaded thread pools. That takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
+
+
 def _run(
     function: Callable[[Item, np.random.Generator], Result],
     item: Item,
@@ -76,5 +84,5 @@ def _run(
     """Run one task; the caller's process has limited its threads already."""
     if os.getpid() == caller:
         return function(item, np.random.default_rng(seed))
-    with threadpool_limits(1):
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         return function(item, np.random.default_rng(seed))

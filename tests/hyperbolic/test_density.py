@@ -28,6 +28,14 @@ def test_pdf_is_a_mean_of_heat_kernels(tau):
     assert_allclose(KernelDensity(r, theta, tau).pdf(x, angle), expected, rtol=0, atol=1e-11 * peak)
 
 
+@pytest.mark.parametrize("cutoff", [0.3, 12])
+def test_pdf_with_a_cutoff(cutoff):
+    r = np.linspace(0, 7, 30)
+    expected = h2.cutoff_kernel(0.01, cutoff, r)
+    values = KernelDensity([0], [0], 0.01, cutoff=cutoff).pdf(r, 0)
+    assert_allclose(values, expected, rtol=0, atol=1e-10 * expected[0])
+
+
 def test_default_is_a_density():
     r = np.linspace(0, 8, 2001)
     values = KernelDensity(*cloud(2)).pdf(

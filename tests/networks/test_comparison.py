@@ -90,6 +90,12 @@ def test_result_depends_on_the_seed_alone(method):
     assert first.pvalue == (1 + np.sum(first.null_distribution >= first.statistic - 1e-9)) / 20
 
 
+def test_blocks_that_mirror_each_other_do_not_hide_a_difference():
+    # The two halves of a complete bipartite graph always have the same density.
+    result = er.compare(nx.complete_graph(40), nx.complete_bipartite_graph(20, 20), rng=0)
+    assert result.aspects["shape"] < 0.001
+
+
 def test_distance_is_symmetric_and_zero_for_a_copy():
     a, b = (krioukov_graph(80, rng=seed) for seed in range(2))
     result, same = er.compare(a, b, rng=0), er.compare(a, a, rng=0)

@@ -20,7 +20,7 @@ _RINGS, _SECTORS = 12, 128
 # The search costs the product of the two sizes, so larger clouds are searched on this many points.
 _SEARCH_POINTS = 512
 # Newton's method stops when it expects to add less than this share to the overlap.
-_TOLERANCE = 1e-12
+_TOLERANCE = 1e-10
 _NEWTON_STEPS = 30
 # A climb is credited with this multiple of its linear gain, four times what a parabola would give.
 _OPTIMISM = 2.0

@@ -24,6 +24,8 @@ MAX_CUTOFF = 32.0
 # Alignment squares products of hyperboloid coordinates, which must not overflow. Angles in double
 # precision stop resolving a unit of length at half this radius.
 MAX_RADIUS = 70.0
+# A sum over this many pairs takes a few minutes.
+MAX_PAIRS = 4 * 10**10
 # Points this close are repeats. Cross-validation would shrink the kernel onto them without end.
 _COINCIDENT = 1e-6
 # When all points coincide nothing sets a scale but the curvature.
@@ -166,6 +168,11 @@ class KernelDensity:
         return tabulate(self.bandwidth + other.bandwidth, cutoff, reach)
 
     def _smooth(self, kernel: Kernel, r: Array, theta: Array) -> Array:
+        if r.size * self.r.size > MAX_PAIRS:
+            raise InputError(
+                f"This is a sum over {r.size:,} x {self.r.size:,} pairs of points, past the limit "
+                f"of {MAX_PAIRS:.0e}; estimate the density from a sample of the points."
+            )
         return kernel_sums(kernel, chart(r, theta), chart(self.r, self.theta), self.weights)
 
 

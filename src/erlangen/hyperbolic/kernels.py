@@ -1,11 +1,12 @@
 """Sums of a tabulated radial kernel over pairs of points."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.polynomial import Chebyshev
 from scipy.interpolate import CubicSpline
 
 from .._typing import Array
@@ -49,7 +50,12 @@ def _tabulate(tau: float, cutoff: float | None, reach: float) -> Kernel:
     step = 1 / (_KNOTS_PER_UNIT * frequency)
     knots = step * np.arange(math.log1p(math.sinh(reach / 2) ** 2 / width) // step + 2)
     d = 2 * np.arcsinh(np.sqrt(width * np.expm1(knots)))
-    values = heat_kernel(tau, d) if cutoff is None else cutoff_kernel(tau, cutoff, d)
+    if cutoff is None:
+        values = heat_kernel(tau, d)
+    else:
+        # Each value is a double integral, but a band-limited function needs few of them.
+        degree = int((frequency / 2 + 2) * reach + 48)
+        values = Chebyshev.interpolate(partial(cutoff_kernel, tau, cutoff), degree, (0, d[-1]))(d)
     return Kernel(CubicSpline(np.arange(knots.size), values).c.T.copy(), width, step)
 
 

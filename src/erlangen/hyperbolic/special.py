@@ -18,8 +18,8 @@ from . import _checks
 NEGLIGIBLE_EXPONENT = 40.0
 # The work for one value of the spherical function is proportional to t r.
 MAX_PHASE = 1e6
-# The heat kernel carries a factor exp(-tau / 4), which underflows soon after this.
-MAX_TIME = 2000.0
+# The heat kernel's factors tau^(-3/2) and exp(-tau / 4) stay within a double between these.
+MIN_TIME, MAX_TIME = 1e-100, 2000.0
 # Integrand values held at once: few enough to stay in the processor's cache.
 _CHUNK = 2**16
 
@@ -75,8 +75,8 @@ def heat_kernel(tau: ArrayLike, r: ArrayLike) -> Array:
     0.057535755206
     """
     tau, r = _checks.broadcast(tau=_checks.finite(tau, "tau"), r=_checks.radii(r))
-    if (tau <= 0).any() or (tau > MAX_TIME).any():
-        raise InputError(f"tau is a diffusion time; give values above 0 and up to {MAX_TIME:g}.")
+    if (tau < MIN_TIME).any() or (tau > MAX_TIME).any():
+        raise InputError(f"tau is a diffusion time; give values from {MIN_TIME:g} to {MAX_TIME:g}.")
 
     def mckean(count: int, tau: Array, r: Array) -> Array:
         # McKean's integral of s exp(-s^2 / 4 tau) / sqrt(cosh s - cosh r), with s^2 = r^2 + w^2.

@@ -58,7 +58,7 @@ class Source:
         """Return block features with the effect of estimating the thinning rate added in.
 
         The rate comes from the observed densities, so a block that raises its graph's density also
-        shifts every feature of the comparison. The means do not change, but the variances do.
+        shifts every feature of the comparison. That changes variances, but no expectation.
         """
         return features - slope * (features[..., :1] / self.density - 1)
 

@@ -87,7 +87,7 @@ def weigh(
         "structure": pvalue(structure),
         "geometry": pvalue(geometry),
     }
-    largest = np.abs(z[1:, 1:]).max(axis=1)
+    largest = np.abs(np.asfortranarray(z[1:, 1:])).max(axis=1)
     features = [
         Feature(name, float(a), float(b), float(score), pvalue(np.append(abs(score), largest)))
         for name, a, b, score in zip(NAMES[1:], means[0, 1:], means[1, 1:], z[0, 1:], strict=True)

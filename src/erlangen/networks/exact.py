@@ -26,11 +26,12 @@ def exact_test(
     size = min(source.n for source in sources) // LEAST_BLOCKS
     density = min(source.density for source in sources)
     seeds = rng.integers(2**63, size=2)
-    raw, thinned = [], []
+    raw, thinned, means = [], [], []
     slopes = [s.cut_with_slope(_SLOPE_SHUFFLES, size, density, rng)[1] for s in sources]
     for source, seed in zip(sources, seeds, strict=True):
         raw.append(source.cut(1, size, source.density, np.random.default_rng(seed))[0])
         features = source.cut(1, size, density, np.random.default_rng(seed))[0]
+        means.append(features.mean(axis=0))
         thinned.append(source.linearise(features, np.mean(slopes, axis=0)))
     contrast = np.concatenate(
         [np.full(len(f), sign / len(f)) for f, sign in zip(raw, (1, -1), strict=True)]
@@ -42,5 +43,5 @@ def exact_test(
         pooled -= pooled.mean(axis=0)
         return contrasts @ pooled, np.cov(pooled.T) * (contrast @ contrast)
 
-    means = np.array([features.mean(axis=0) for features in thinned])
-    return weigh(overall_statistics(*permute(raw), _RIDGE), *permute(thinned), means, _RIDGE)
+    statistics = overall_statistics(*permute(raw), _RIDGE)
+    return weigh(statistics, *permute(thinned), np.array(means), _RIDGE)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .._typing import Array
 from ..hyperbolic.special import spherical_function
-from .graph import edge_list
+from .graph import adjacency_matrix, edge_list
 
 # Pairs farther apart than this, or not connected, count as one hop more.
 _MOST_HOPS = 4
@@ -38,8 +38,7 @@ _CLUSTERING, _CENTRES, _SQUARES, _WALKS, _REACHED = range(6, 11)
 def ranked_edges(adjacency: sparse.csr_array) -> Array:
     """Return the edges, sorted, after numbering the nodes by rising degree."""
     rank = np.argsort(np.argsort(np.diff(adjacency.indptr), kind="stable"))
-    edges = np.sort(rank[edge_list(adjacency)], axis=1)
-    return edges[np.lexsort(edges.T[::-1])].astype(np.uint32)
+    return edge_list(adjacency_matrix(rank.size, rank[edge_list(adjacency)])).astype(np.uint32)
 
 
 def block_features(

@@ -11,9 +11,9 @@ from .._errors import InputError
 from .._typing import Array
 from .canonical import canonical_order
 
-# An embedding at these sizes takes about an hour and several gigabytes.
-MAX_NODES = 5_000_000
-MAX_EDGES = 50_000_000
+# An embedding at these sizes needs roughly ten gigabytes.
+MAX_NODES = 2_000_000
+MAX_EDGES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -102,15 +102,19 @@ def as_graph(graph: Any) -> Graph:
 
 def adjacency_matrix(n: int, edges: Array) -> sparse.csr_array:
     """Return the symmetric 0-1 matrix of `edges`, shape (m, 2), with 32-bit sorted indices."""
-    rows, columns = np.concatenate([edges, edges[:, ::-1]], dtype=np.int32).T
-    matrix = sparse.csr_array((np.ones(rows.size), (rows, columns)), shape=(n, n))
-    matrix.data[:] = 1
-    return matrix
+    first, second = edges.T.astype(np.int64)
+    # One sort of integers orders the entries and brings repeats together.
+    keys = np.sort(np.concatenate([first * n + second, second * n + first]))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    indptr = np.searchsorted(keys, np.arange(n + 1) * n).astype(np.int32)
+    return sparse.csr_array((np.ones(keys.size), (keys % n).astype(np.int32), indptr), shape=(n, n))
 
 
 def edge_list(adjacency: sparse.csr_array) -> Array:
     """Return each edge once, shape (m, 2), the lower number first."""
-    return np.column_stack(sparse.triu(adjacency, format="coo").coords)
+    rows = np.repeat(np.arange(adjacency.shape[0], dtype=np.int32), np.diff(adjacency.indptr))
+    upper = rows < adjacency.indices
+    return np.column_stack([rows[upper], adjacency.indices[upper]])
 
 
 def require_size(n_nodes: int, n_edges: float) -> None:

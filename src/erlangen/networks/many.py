@@ -120,7 +120,7 @@ def compare_many(
     if adjust not in ("bh", "holm"):
         raise InputError(f'adjust must be "bh" or "holm", not {adjust!r}.')
     draws = resample_count(method, n_resamples)
-    if not isinstance(graphs, Iterable):
+    if not isinstance(graphs, Iterable) or hasattr(graphs, "number_of_nodes"):
         raise InputError("graphs must be a list or a dict of graphs.")
     named = dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
     k = len(named)

@@ -40,20 +40,19 @@ def split_test(
         description="Splitting",
     )
     slope = np.mean([slope for _, slope in cuts], axis=0)
-    blocks = [
-        source.linearise(np.concatenate([features for features, _ in part]), slope)
-        for source, part in zip(sources, (cuts[:tasks], cuts[tasks:]), strict=True)
+    raw = [
+        np.concatenate([features for features, _ in part]) for part in (cuts[:tasks], cuts[tasks:])
     ]
-    means = np.array([features.mean(axis=(0, 1)) for features in blocks])
-    means[:, 0] = [source.density for source in sources]
+    blocks = [source.linearise(f, slope) for source, f in zip(sources, raw, strict=True)]
+    observed = blocks[0].mean(axis=(0, 1)) - blocks[1].mean(axis=(0, 1))
+    observed[0] = sources[0].density - sources[1].density
     covariance = _covariance(*sorted(blocks, key=lambda features: features.shape[1]))
     spread = np.sqrt(np.diag(covariance))
     values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     root = np.sqrt(np.maximum(values, 0))[:, None] * axes.T * spread
-    differences = np.vstack(
-        [means[0] - means[1], rng.standard_normal((n_resamples, spread.size)) @ root]
-    )
+    differences = np.vstack([observed, rng.standard_normal((n_resamples, spread.size)) @ root])
     statistics = overall_statistics(differences, covariance, _RIDGE)
+    means = np.array([features.mean(axis=(0, 1)) for features in raw])
     return weigh(statistics, differences, covariance, means, _RIDGE)
 
 
@@ -75,20 +74,21 @@ def _covariance(few: Array, many: Array) -> Array:
     within_few, within_many = _within(few), _within(many)
     w = within_few / k_few + within_many / k_many
     m = np.cov(few.mean(axis=1).T) + np.cov(many.mean(axis=1).T)
-    scale = np.outer(*[np.maximum(np.sqrt(np.diag(w)), LEAST_SPREAD)] * 2)
+    scale = np.outer(*[np.maximum(np.sqrt(np.diag(w + m)), LEAST_SPREAD)] * 2)
     values, axes = np.linalg.eigh(w / scale)
     root = axes * np.sqrt(np.maximum(values, np.sqrt(np.finfo(float).eps)))
     shares, turn = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, m / scale).T))
     # Where hubs, not edges, decide the density, averaging removes little of its variance. There
     # W - M is too erratic to divide by, and the estimate falls back towards the bound W.
-    correction = min(_MOST_CORRECTION, 2 * m[0, 0] / scale[0, 0])
-    kept = 1 - correction * np.minimum(shares, 1) + shares / shuffles
+    correction = min(_MOST_CORRECTION, 2 * m[0, 0] / max(w[0, 0], LEAST_SPREAD**2))
+    kept = 1 - correction * np.minimum(shares, 1)
     covariance = (root @ turn * kept) @ (root @ turn).T
     # A small graph often lacks the rare hubs or cycles that make its variance large. Under the null
     # the large graph shows them, so any excess of its scatter is lent to the small one.
     excess, axes = np.linalg.eigh((within_many - within_few) / scale)
     covariance += (1 / k_few - 1 / k_many) * (axes * np.maximum(excess, 0)) @ axes.T
-    return covariance * scale
+    # Finitely many shuffles leave a little of M in the means.
+    return covariance * scale + m / shuffles
 
 
 def _within(features: Array) -> Array:
