@@ -96,6 +96,11 @@ def test_blocks_that_mirror_each_other_do_not_hide_a_difference():
     assert result.aspects["shape"] < 0.001
 
 
+def test_one_isolated_node_barely_moves_the_distance():
+    graph = nx.watts_strogatz_graph(100, 6, 0.1, seed=0)
+    assert er.compare(graph, nx.compose(graph, nx.empty_graph(101)), rng=0).distance < 0.01
+
+
 def test_distance_is_symmetric_and_zero_for_a_copy():
     a, b = (krioukov_graph(80, rng=seed) for seed in range(2))
     result, same = er.compare(a, b, rng=0), er.compare(a, a, rng=0)

@@ -1,11 +1,16 @@
 """The paper's embedding: multidimensional scaling of the numbers of hops between nodes."""
 
+from itertools import pairwise
+
 import numpy as np
 from numba import njit
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from .._typing import Array
+from ..hyperbolic.geometry import slide
 from ..hyperbolic.scaling import mds
+from .descent import MAX_RADIUS
 
 # Up to this size all pairs are used. Beyond it, landmarks keep the cost linear.
 MAX_EXACT_NODES = 1500
@@ -14,24 +19,48 @@ LANDMARKS = 128
 MAX_DISTANCE = 20.0
 
 
-def scale_hops(adjacency: sparse.csr_array, n_landmarks: int | None = None) -> tuple[Array, Array]:
+def scale_hops(adjacency: sparse.csr_array) -> tuple[Array, Array]:
     """Return polar coordinates from the hop counts of any graph.
 
-    Nodes with no path between them count as one hop farther apart than any that have one.
+    Each component is scaled alone: with a made-up distance between components, a single isolated
+    node would take up one of the two axes. The largest is central, and the others surround it.
     """
-    n = adjacency.shape[0]
-    count = min(n, n_landmarks or (n if n <= MAX_EXACT_NODES else LANDMARKS))
-    # Evenly spread over the degrees, from the largest hub down.
-    by_degree = np.argsort(-np.diff(adjacency.indptr), kind="stable")
-    landmarks = by_degree[np.linspace(0, n - 1, count).astype(int)]
-    hops = _search(adjacency.indptr, adjacency.indices, landmarks)
-    hops[hops < 0] = max(hops.max(), 1) + 1
+    count, labels = connected_components(adjacency, directed=False)
+    if count == 1:
+        return _scale_connected(adjacency.indptr, adjacency.indices)
+    sizes = np.bincount(labels)
+    order = np.lexsort((labels, -sizes[labels]))
+    sizes, grouped = np.sort(sizes)[::-1], adjacency[order][:, order]
+    # Sparse graphs have many copies of a few small components.
+    known: dict[tuple[bytes, bytes], tuple[Array, Array]] = {}
+    parts = []
+    for start, stop in pairwise([0, *np.cumsum(sizes).tolist()]):
+        indptr = grouped.indptr[start : stop + 1]
+        indptr, indices = indptr - indptr[0], grouped.indices[indptr[0] : indptr[-1]] - start
+        key = indptr.tobytes(), indices.tobytes()
+        if key not in known:
+            known[key] = _scale_connected(indptr, indices)
+        parts.append(known[key])
+    r, theta = np.concatenate(parts, axis=1)
+    extent = np.maximum.reduceat(r, np.cumsum(sizes) - sizes)
+    offset = np.minimum(extent[0] + 1 + extent, MAX_RADIUS - extent) * (np.arange(count) > 0)
+    direction = 2 * np.pi * np.arange(count) / (count - 1)
+    r[order], theta[order] = slide(r, theta, np.repeat(offset, sizes), np.repeat(direction, sizes))
+    return r, theta
+
+
+def _scale_connected(indptr: Array, indices: Array) -> tuple[Array, Array]:
+    n = indptr.size - 1
+    # Landmarks are spread evenly over the degrees, from the largest hub down.
+    ranks = np.linspace(0, n - 1, n if n <= MAX_EXACT_NODES else LANDMARKS).round().astype(int)
+    landmarks = np.argsort(-np.diff(indptr), kind="stable")[ranks]
+    hops = _search(indptr, indices, landmarks)
     return mds(hops.T * min(1.0, MAX_DISTANCE / max(hops.max(), 1)), landmarks)
 
 
 @njit(cache=True, nogil=True)
 def _search(indptr: Array, indices: Array, sources: Array) -> Array:
-    """Return the hops, shape (sources, n), by breadth-first search; -1 where there is no path."""
+    """Return the hops, shape (sources, n), in a connected graph, by breadth-first search."""
     n = indptr.size - 1
     hops, queue = np.full((sources.size, n), -1, np.int32), np.empty(n, np.int32)
     for row in range(sources.size):
