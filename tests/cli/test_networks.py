@@ -33,6 +33,13 @@ def test_embed_summary_and_figure(erlangen, club):
     assert "<svg" in Path("disc.SVG").read_text(encoding="utf-8")
 
 
+def test_letters_that_the_font_lacks_get_one_note(erlangen):
+    Path("towns.csv").write_text("source,target\n北京,上海\n上海,$x^$\n", encoding="utf-8")
+    outcome = erlangen("embed", "towns.csv", "--plot", "disc.png")
+    assert (outcome.status, outcome.err.count("\n")) == (0, 1)
+    assert "font" in outcome.err
+
+
 def test_embed_without_edges_has_no_quality(erlangen):
     np.save("none.npy", np.zeros((5, 5)))
     record = erlangen("embed", "none.npy", "--json", "--report", "r.html").record

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from .._errors import InputError
 from .._output import atomic_write
 from .._text import printable
-from .terminal import say, say_json, working
+from .terminal import say, say_json, warn, working
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -69,8 +70,11 @@ def public_name(path: Path) -> str:
 
 
 def _save_figure(figure: "Figure", path: Path) -> None:
-    with atomic_write(path) as file:
+    with atomic_write(path) as file, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=_FIGURE_DPI)
+    if caught:  # Matplotlib repeats itself, for instance for each letter that its font lacks.
+        warn(f"{path} may not look right: {caught[0].message}")
 
 
 def _save_page(page: str, path: Path) -> None:

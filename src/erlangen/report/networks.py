@@ -106,7 +106,8 @@ def _disc(embedding: Embedding) -> dict[str, Any]:
 
 def _plot_density(embedding: Embedding) -> Figure:
     figure = Figure(figsize=(9, 3.8), layout="constrained")
-    disc, radii = figure.add_subplot(121, projection="polar"), figure.add_subplot(122)
+    grid = figure.add_gridspec(1, 2, wspace=0.15)
+    disc, radii = figure.add_subplot(grid[0], projection="polar"), figure.add_subplot(grid[1])
     r, theta = np.meshgrid(
         np.linspace(0, embedding.r.max() + 1, 50), np.linspace(0, 2 * np.pi, 145)
     )
