@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import files as files
 from . import groups as groups
 from . import hyperbolic as hyperbolic
 from . import report as report
