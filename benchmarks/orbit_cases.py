@@ -276,7 +276,7 @@ NONE = {
 def angle_error(found, truth):
     """The median error in degrees, after the best shift and the best small change of basis."""
     found, truth = found.reshape(len(found), -1), truth.reshape(len(truth), -1)
-    mixes = np.array(list(np.ndindex(*(5,) * found.shape[1]))) - 2
+    mixes = np.array(list(np.ndindex(*(13,) * found.shape[1]))) - 6
     mixes = mixes[np.gcd.reduce(mixes, axis=1) == 1]
     turns = np.exp(1j * ((found @ mixes.T)[:, :, None] - truth[:, None]))
     errors = np.median(np.abs(np.angle(turns / turns.mean(axis=0))), axis=0)

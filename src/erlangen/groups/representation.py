@@ -68,6 +68,16 @@ class Representation:
         generators.flags.writeable = False
         return generators
 
+    def part_means(self, values: Array) -> Array:
+        """Replace each of the turned coordinates' values by the mean over its irreducible part."""
+        return self._averaging @ values
+
+    @cached_property
+    def _averaging(self) -> Array:
+        parts = np.repeat(np.arange(len(self.blocks)), [b.stop - b.start for b in self.blocks])
+        same = parts[:, None] == parts
+        return same / same.sum(axis=0)
+
     def act(self, elements: Array, vectors: Array) -> Array:
         """Apply elements to vectors of shape (..., dim), with broadcasting."""
         turned = self.dim - self.fixed

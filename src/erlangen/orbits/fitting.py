@@ -12,6 +12,8 @@ from .refine import Placement, refine
 from .view import View
 
 _ROWS = 300
+_ROUGH = 0.3  # in radii: a guess this far from the points must show promise early
+_HOPELESS = -0.2  # a gain after two steps that further steps do not turn positive
 _REBASINGS = 3
 _DISTORTION = 0.4  # in radii: as far as a point of a distorted ring may lie from the fit
 
@@ -21,7 +23,12 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     enough = max(_ROWS, 20 * orbit.representation.dim)
     few = len(view.points) < 1.5 * enough and len(view.core) == len(view.points)
     points = view.points if few else view.points[view.core[:enough]]
-    placement = _rebased(refine(Placement.nearest(orbit, points), max_steps=12))
+    placement = Placement.nearest(orbit, points)
+    if np.median(placement.squares) > (_ROUGH * orbit.radius) ** 2:
+        placement = refine(placement, max_steps=2)
+        if Finding(placement).gain < _HOPELESS:
+            return placement
+    placement = _rebased(refine(placement, max_steps=10))
     fitted = placement.orbit
     for base in degenerations(fitted.representation, fitted.base):
         thinner = refine(Placement.near(replace(fitted, base=base), points, placement.elements))
@@ -35,7 +42,8 @@ def _rebased(placement: Placement) -> Placement:
     """Where the action is about right but the orbit is not, try the orbits of some points."""
     orbit, points = placement.orbit, placement.points
     for _ in range(_REBASINGS if len(moduli(orbit.representation, orbit.base)) else 0):
-        if Finding(placement).radial_share > 0.5:
+        finding = Finding(placement)
+        if finding.radial_share > 0.5 or not finding.promising:
             break
         orbit = placement.orbit
         bases = np.linalg.lstsq(orbit.matrix, (points[:4] - orbit.center).T)[0].T

@@ -14,6 +14,7 @@ from .._typing import Array
 from ..groups import CompactGroup, Group, Representation, lattice
 from ..groups.linalg import complement
 from ..groups.stabilizer import part_maps
+from .intrinsic import arc_angles
 from .locate import EXACT
 from .model import Orbit, inverse_gram, with_constant
 from .refine import Placement, refine
@@ -118,8 +119,8 @@ def _faithful(orbit: Orbit, elements: Array) -> Array:
     return orbit.group.exp(elements @ np.rint(weights @ np.linalg.pinv(basis)))
 
 
-def settle(group: Group, elements: Array, points: Array) -> tuple[Orbit, str] | None:
-    """Fit an orbit from rough coordinates; return it and the rule that fixed the coordinates."""
+def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[Orbit, str] | None:
+    """Fit an orbit from rough coordinates of some rows; also name the rule that fixes them."""
     size, some, few = (count * group.dim for count in (64, 24, 8))
 
     def placed(elements: Array, kept: Array | slice, keep: int) -> Placement | None:
@@ -131,14 +132,22 @@ def settle(group: Group, elements: Array, points: Array) -> tuple[Orbit, str] | 
     def again(placement: Placement, keep: int) -> Placement:
         return placed(placement.elements, placement.inliers, keep) or placement
 
-    rough = expand(group, elements, points, size, some)
-    if not (first := rough and placed(_faithful(rough, elements), slice(None), some)):
+    rough = expand(group, elements, points[rows], size, some)
+    elements = _faithful(rough, elements) if rough else elements
+    if not (orbit := expand(group, elements, points[rows], size, some)) or orbit.dim < group.dim:
+        return None
+    everywhere = Placement.nearest(orbit, points).elements
+    everywhere[rows] = elements
+    if group.dim == 1:
+        everywhere = arc_angles(points, np.argsort(everywhere[:, 0]))
+    if not (first := placed(everywhere, slice(None), some)):
         return None
     if first.orbit.representation.dim >= points.shape[1] - 1:
         return refine(first).orbit, "free"  # every column is spent, so the harmonics do end
 
-    rigid = refine(first, orthogonal=True, max_steps=8)
-    rigid = refine(again(rigid, some), orthogonal=True, max_steps=8)
+    rigid = first
+    for keep in (some, some):
+        rigid = refine(again(rigid, keep), orthogonal=True, max_steps=6)
     m = rigid.orbit.representation.dim
     chance = 1 + m * m / 2 / ((len(points) - m) * points.shape[1])
     if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:

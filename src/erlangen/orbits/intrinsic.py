@@ -36,9 +36,14 @@ def diffusion_coordinates(points: Array, n_neighbors: int) -> Array:
     return vectors[:, -2::-1] / np.sqrt(degrees)[:, None]
 
 
-def even_angles(order: Array) -> Array:
-    """Return evenly spaced angles, shape (N, 1), for points visited in a given order."""
-    return 2 * np.pi * np.argsort(order)[:, None] / len(order)
+def arc_angles(points: Array, order: Array) -> Array:
+    """Return angles, shape (N, 1), in proportion to the length of a closed path through points.
+
+    An orthogonal action moves at constant speed. Where noise dominates the steps, they are all
+    alike and the angles are evenly spaced.
+    """
+    steps = np.linalg.norm(points[order] - points[np.roll(order, 1)], axis=1)
+    return 2 * np.pi * (np.cumsum(steps) / steps.sum())[np.argsort(order), None]
 
 
 def shortest_tour(points: Array) -> Array:

@@ -15,6 +15,7 @@ from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of
 from .view import Algebra, View
 
+_MAX_DIM = 16  # a step on the frame costs the fifth power of the dimension
 _MOVED = 600  # points moved in each test
 # Means of log(distance to the cloud / spacing within it). For moved points this is the
 # divergence from the moved cloud, per dimension: 0 if the sampling is invariant too.
@@ -122,6 +123,8 @@ def _representations(
 def find_action(view: View, group: Group | None) -> Action | None:
     """Return the largest action that keeps a hollow cloud, or None."""
     points = view.points[view.core]
+    if points.shape[1] > _MAX_DIM:
+        return None
     shape = LocalShape(points, len(points), 16)
     normals = shape.normals(shape.dimensions()[0])
     found: list[Action] = []
@@ -133,7 +136,7 @@ def find_action(view: View, group: Group | None) -> Action | None:
         ]
         hollow = (action for action in actions if action.hollowness > 0)
         for action in sorted(hollow, key=lambda action: action.drift)[:2]:
-            action = action.settled(normals)
+            action = action.settled(normals) if action.drift < 4 * _MAX_DRIFT else action
             if action.drift < _MAX_DRIFT and action.hollowness > _MIN_HOLLOW:
                 found.append(action)
     return min(found, key=lambda a: (-a.representation.group.dim, a.drift), default=None)

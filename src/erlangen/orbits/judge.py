@@ -18,7 +18,7 @@ MIN_GAIN = 0.05  # nats a point; a ring reaches it while its noise is under a qu
 _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a point
-_UNLAYERED, _LAYERED = 1.2, 1.45  # noise gives 1, and a sheet about 2
+_LAYERED = 1.45  # noise gives 1, and a sheet about 2
 _THIN = 0.02  # scatter below this share of the radius cannot hide another dimension
 
 
@@ -107,7 +107,7 @@ class Finding:
     @property
     def closed(self) -> bool:
         """Whether the points visit the whole orbit."""
-        return self.coverage >= 1 - _CHANCE_HOLES * self.placement.orbit.dim
+        return self.coverage >= 1 - _CHANCE_HOLES * max(self.placement.orbit.dim, 2)
 
     @cached_property
     def _scatter(self) -> Array:
@@ -181,6 +181,15 @@ class Finding:
         return median(spacing(noisy, 2, _ROWS)) / (median(spacing(points, 2, _ROWS)) + 1e-300)
 
     @cached_property
+    def _single_valued(self) -> bool:
+        """Whether points with the same coordinates are neighbours; on a covering they are not."""
+        residuals = self._parts[1]
+        points = self.placement.points[self._rows[:_ROWS]]
+        neighbor = nearest(points[: len(self._scatter)], points, 2)[0][:, 1]
+        least = (residuals[: len(neighbor)] - residuals[neighbor]) / np.sqrt(2)
+        return bool((self._scatter**2).sum() < 1.3 * (least**2).sum())
+
+    @cached_property
     def shared(self) -> bool:
         """Whether many outliers lie as close together as the inliers: they are a structure too."""
         points, inliers = self.placement.points[: 2 * _ROWS], self.placement.inliers[: 2 * _ROWS]
@@ -224,7 +233,7 @@ class Finding:
         if self.symmetry and self._probes.concentration(self._parts[0]) > 1.3:
             return False  # few neighbours can tell a sphere of high dimension from an orbit on it
         if self.rule != "free":
-            return self.layering < _UNLAYERED
+            return self._single_valued
         # Points just beyond the inliers are a misfit that tails off, not outliers.
         fringe = ~self.placement.inliers & (self.placement.squares < 2 * self.placement.cut)
         noise_alone = self.undistorted and self._isotropic and fringe.mean() < 0.01

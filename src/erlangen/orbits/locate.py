@@ -50,7 +50,8 @@ class Locator:
             found[rows], squares[rows] = others[better], rivals[better]
             return rows
 
-        moved = np.arange(len(found))
+        thorough = precision < 0.01
+        moved = np.flatnonzero(thorough | (squares < (2 * _FAR * orbit.radius) ** 2))
         while len(moved):
             # Half the gap would do, were the action orthogonal.
             rows, sheets = np.nonzero(squares[moved, None] > (0.4 * self._gaps) ** 2)
@@ -58,8 +59,8 @@ class Locator:
                 break
             rows = moved[rows]
             moved = try_again(rows, orbit.group.compose(found[rows], self._sheets[sheets]))
-        far = np.flatnonzero(squares > (_FAR * orbit.radius) ** 2) if precision < 0.01 else ()
-        if len(far):  # far from the orbit, unrelated parts of it can tie
+        if thorough and len(far := np.flatnonzero(squares > (_FAR * orbit.radius) ** 2)):
+            # Far from the orbit, unrelated parts of it can tie.
             for runner_up in nearest(inside[far], self._grid, _RESTARTS + 1)[0].T[1:]:
                 try_again(far, self._elements[runner_up])
         if inside.shape != offsets.shape:

@@ -54,18 +54,17 @@ class Orbit:
     @cached_property
     def radius(self) -> float:
         """The root-mean-square distance from the centre, under the Haar measure."""
-        return float(np.linalg.norm(self.matrix * self._spreads(self.base**2)))
+        return float(np.linalg.norm(self.matrix * self._spreads))
 
-    def _spreads(self, squares: Array) -> Array:
-        """Average squared coordinates over each irreducible part, as the group does."""
-        starts = [block.start for block in self.representation.blocks]
-        sizes = np.diff([*starts, len(squares)])
-        return np.repeat(np.sqrt(np.add.reduceat(squares, starts) / sizes), sizes)
+    @cached_property
+    def _spreads(self) -> Array:
+        """The standard deviation of each standard coordinate, under the Haar measure."""
+        return np.sqrt(self.representation.part_means(self.base**2))
 
     @cached_property
     def isometric(self) -> "Orbit":
         """The orbit in R^m of an orthogonal action whose parts have the same sizes as these."""
-        sizes = self._spreads((self.matrix**2).sum(axis=0))
+        sizes = np.sqrt(self.representation.part_means((self.matrix**2).sum(axis=0)))
         return replace(self, matrix=np.diag(sizes), center=np.zeros(len(sizes)))
 
     @cached_property
@@ -84,7 +83,7 @@ class Orbit:
     @cached_property
     def grid(self) -> tuple[Array, Array]:
         """Elements spread finely enough to start a search, and their standard coordinates."""
-        spread = self.velocities * self._spreads(self.base**2)
+        spread = self.velocities * self._spreads
         speeds = np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :]
         pace = np.sqrt(speeds) / self.radius
         least, cheap, most = _GRID_SIZES

@@ -9,7 +9,7 @@ from .._typing import Array
 from ..groups import SO2, Group, Symmetry
 from .fitting import first_fit, variants
 from .harmonics import has_fourier_basis, settle
-from .intrinsic import diffusion_coordinates, even_angles, shortest_tour
+from .intrinsic import arc_angles, diffusion_coordinates, shortest_tour
 from .judge import Finding
 from .model import Orbit
 from .phases import propose_tori
@@ -18,8 +18,8 @@ from .refine import Placement, converge
 from .subgroups import propose_spins, propose_transitive, smallest_form
 from .view import View, Views
 
-_CHOICES_OF_RANK = 3
-_TOUR_ROWS = 300  # a tour costs the cube of their number
+_TOUR_ROWS = 200  # a tour costs the cube of their number
+_WHITENED = 32
 _GRAPH_ROWS = 3000
 
 
@@ -37,10 +37,9 @@ class Proposer:
         self._trials: list[tuple[Finding, View]] = []
 
     def __iter__(self) -> Iterator[Finding]:
-        for choice in range(_CHOICES_OF_RANK):
-            for view in self.views.ranked(choice):
-                for orbit in self._likely(view):
-                    yield from self._fitted(orbit, view)
+        for view in self.views:
+            for orbit in self._likely(view):
+                yield from self._fitted(orbit, view)
         for view in self.views.ranked(0):
             yield from self._from_algebras(view)
         if self._tori or self._spins:
@@ -100,17 +99,20 @@ class Proposer:
 
     def _from_neighborhoods(self) -> Iterator[Finding]:
         rows = self.cloud.core[:_GRAPH_ROWS]
-        points = self.cloud.points[rows, : self.cloud.ranks[0]]
+        raw = self.cloud.points[rows, : self.cloud.ranks[0]]
+        # Strong harmonics can hide the weak ones that tell sheets apart; whitening lifts those.
+        white = raw[:, :_WHITENED] / np.sqrt(self.cloud.variances[: raw.shape[1]][:_WHITENED])
         ring = self.group in (None, SO2)
-        if ring and len(rows) <= _TOUR_ROWS:
-            yield from self._settled(SO2, even_angles(shortest_tour(points)), rows)
-        for n_neighbors in sorted(
-            {min(12, len(rows) // 3), max(min(12, len(rows) // 3), len(rows) // 30)}
-        ):
+        for points, n_neighbors in ((raw, 12), (white, 8), (raw, len(rows) // 30)):
+            if ring and n_neighbors in (12, 8):
+                tour = shortest_tour(points[:_TOUR_ROWS])
+                yield from self._settled(SO2, arc_angles(raw, tour), rows[:_TOUR_ROWS])
+            if not 8 <= n_neighbors < len(rows) // 3:
+                continue
             smooth = diffusion_coordinates(points, n_neighbors)
             if ring:
                 order = np.argsort(np.arctan2(smooth[:, 1], smooth[:, 0]))
-                yield from self._settled(SO2, even_angles(order), rows)
+                yield from self._settled(SO2, arc_angles(raw, order), rows)
             if self.group != SO2:
                 for placement in self._on_eigenvectors(smooth):
                     yield from self._settled(placement.orbit.group, placement.elements, rows)
@@ -129,7 +131,7 @@ class Proposer:
 
     def _settled(self, group: Group, elements: Array, rows: Array) -> Iterator[Finding]:
         """Choose harmonics from the rough coordinates of some rows."""
-        if fitted := settle(group, elements, self.cloud.points[rows]):
+        if fitted := settle(group, elements, rows, self.cloud.points):
             orbit, rule = fitted
             if self.group is None:
                 orbit = replace(orbit, representation=smallest_form(orbit.representation))

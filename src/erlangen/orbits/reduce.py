@@ -124,7 +124,11 @@ class Components:
         ratios = variances[:-1] / variances[1:]
         gaps = [int(k) for k in np.argsort(-ratios) + 1 if k > 1 and ratios[k - 1] > _GAP]
         above_noise = next((k for k in sorted(gaps) if self._is_noise(k)), rank)
-        return list(dict.fromkeys([above_noise, *gaps[:1], rank, *gaps[1:]]))
+        # Where the harmonics do not end no gap is wide, so take the widest of each octave.
+        octaves = [
+            k + int(ratios[k - 1 : 2 * k - 1].argmax()) for k in (5, 10) if 2 * k < above_noise
+        ]
+        return list(dict.fromkeys([above_noise, *gaps[:1], rank, *gaps[1:2], *octaves]))
 
     def _is_noise(self, start: int) -> bool:
         """Whether the components from `start` on look like white Gaussian noise."""

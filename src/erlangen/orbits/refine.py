@@ -222,22 +222,16 @@ def converge(placement: Placement) -> Placement:
     return placement
 
 
-def _part_means(orbit: Orbit, values: Array) -> Array:
-    """Replace each entry by the mean over its irreducible part."""
-    blocks = orbit.representation.blocks
-    return np.concatenate([np.full(b.stop - b.start, values[b].mean()) for b in blocks])
-
-
 def _orthogonal(orbit: Orbit) -> Orbit:
     """Return the nearest orbit whose columns are orthogonal, and equal within each part."""
-    axes = polar(orbit.matrix * np.sqrt(_part_means(orbit, dot(orbit.matrix, orbit.matrix))))
-    return replace(orbit, matrix=axes * _part_means(orbit, dot(axes, orbit.matrix)))
+    axes = polar(orbit.matrix @ orbit.isometric.matrix)
+    return replace(orbit, matrix=axes * orbit.representation.part_means(dot(axes, orbit.matrix)))
 
 
 def _keep_orthogonal(orbit: Orbit, affine: Array) -> Array:
     """Project a change of ``[matrix, center]`` on those that keep the action orthogonal."""
     matrix = orbit.matrix
     strain = matrix.T @ affine[:, :-1]
-    strain = strain + strain.T - 2 * np.diag(_part_means(orbit, np.diag(strain)))
+    strain = strain + strain.T - 2 * np.diag(orbit.representation.part_means(np.diag(strain)))
     squares = dot(matrix, matrix)
-    return affine - np.pad(matrix @ (strain / (squares[:, None] + squares)), [(0, 0), (0, 1)])
+    return affine - matrix @ np.column_stack([strain / (squares[:, None] + squares), 0 * squares])

@@ -9,12 +9,13 @@ import numpy as np
 
 from .._typing import Array
 from .liepca import MAX_DIM, LiePCA
-from .neighbors import outlier_cut, spacing
+from .neighbors import median, outlier_cut, spacing
 from .normals import LocalShape, VanishingPolynomials
 from .reduce import Components
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
 _FEW_COLUMNS = 16
+_SCREENED = 2000
 _LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
 
 
@@ -59,6 +60,20 @@ class View:
         return self.points[self.core] / self.spreads
 
     @cached_property
+    def structured(self) -> bool:
+        """Whether the points lie on a shell, or closer together than in any elliptical cloud."""
+        points = self.white[:_SCREENED]
+        count, k = points.shape
+        squares = np.vecdot(points, points)
+        if squares.var() < 0.25 * 2 / k * squares.mean() ** 2:  # a Gaussian has 2 / k
+            return True
+        # Give the points the radii of a Gaussian sample, and compare with that sample.
+        gaussian = np.random.default_rng(0).standard_normal((count, k))
+        radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
+        points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
+        return median(spacing(points, 1, 200)) < 0.85 * median(spacing(gaussian, 1, 200))
+
+    @cached_property
     def quadrics(self) -> VanishingPolynomials:
         return self._polynomials(self.white, np.diag(self.spreads), 2)
 
@@ -101,7 +116,7 @@ class View:
         points, center, matrix = self._rounded
         count, k = points.shape
         anchors = max(1000, 3 * k * k)
-        for n_neighbors, degree in ((12, 2), (40, 3), (100, 4)):
+        for n_neighbors, degree in ((12, 2), (40, 3), (100, 4))[: 1 if k > 24 else 3]:
             if math.comb(k + degree, degree) <= min(_MAX_MONOMIALS, count / 2):
                 normals = self._polynomials(points, matrix, degree).normals(anchors, 1)
                 operator = LiePCA.from_normals(normals, points[: len(normals)])
@@ -120,12 +135,17 @@ class Views:
         self._cloud = cloud
         self._plain = self._of(cloud)
 
+    def __iter__(self) -> Iterator[View]:
+        for choice in range(len(self._plain) + 1):
+            yield from self.ranked(choice)
+
     def ranked(self, choice: int) -> Iterator[View]:
         """Yield the views in the `choice`-th likeliest number of columns."""
         # Outliers spread over every column, and many columns cost more than removing them.
         dense_first = self._cloud.ranks[0] > _FEW_COLUMNS
         for dense in (dense_first, not dense_first):
-            yield from (self._dense if dense else self._plain)[choice : choice + 1]
+            views = (self._dense if dense else self._plain)[choice : choice + 1]
+            yield from (view for view in views if view.structured)
 
     @staticmethod
     def _of(cloud: Components) -> list[View]:
@@ -141,7 +161,9 @@ class Views:
         low, middle = np.quantile(gaps, [0.1, 0.4])
         core = rows[gaps <= middle + 4 * (middle - low)]
         views = self._of(self._cloud.among(core)) if len(core) < 0.98 * len(rows) else []
-        return self._of(self._cloud.among(views[0].trimmed_core())) if views else []
+        if not views or not views[0].structured:
+            return views
+        return self._of(self._cloud.among(views[0].trimmed_core()))
 
 
 def _kernels(
