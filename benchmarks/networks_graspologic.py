@@ -11,7 +11,16 @@ import time
 from pathlib import Path
 
 import numpy as np
-from networks_power import LEVEL, alternatives, krioukov, nulls, pair, quasi_uniform, rate
+from networks_power import (
+    LEVEL,
+    alternatives,
+    erdos_renyi,
+    krioukov,
+    nulls,
+    pair,
+    quasi_uniform,
+    rate,
+)
 
 import erlangen as er
 
@@ -23,28 +32,39 @@ POWER_CELLS = (
     "Erdos-Renyi .08 v Barabasi-Albert",
 )
 
-# Reads one request a line, and answers with the p-value and the processor time.
+# Reads one request a line, and answers with the p-value and the processor time. A call that
+# outlasts a positive patience is stopped, and its time is a lower bound.
 SERVER = """
-import json, sys, time, warnings
+import json, signal, sys, time, warnings
 import numpy as np
 warnings.simplefilter("ignore")
 from graspologic.inference import latent_distribution_test
 np.random.seed(0)
+def give_up(*_):
+    raise TimeoutError
+signal.signal(signal.SIGPROF, give_up)
 for line in sys.stdin:
-    path, alignment = json.loads(line)
+    path, alignment, patience = json.loads(line)
     with np.load(path) as graphs:
         a, b = graphs["a"], graphs["b"]
     start = time.process_time()
-    pvalue = latent_distribution_test(a, b, align_type=alignment).pvalue
+    signal.setitimer(signal.ITIMER_PROF, patience)
+    try:
+        pvalue = latent_distribution_test(a, b, align_type=alignment).pvalue
+    except TimeoutError:
+        pvalue = "nan"
+    signal.setitimer(signal.ITIMER_PROF, 0)
     print(json.dumps([float(pvalue), time.process_time() - start]), flush=True)
 """
 
 
-def peer(server: subprocess.Popen, graphs: tuple, alignment: str) -> tuple[float, float]:
+def peer(
+    server: subprocess.Popen, graphs: tuple, alignment: str, patience: float = 0
+) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "pair.npz")
         np.savez(path, a=graphs[0].toarray(), b=graphs[1].toarray())
-        print(json.dumps([str(path), alignment]), file=server.stdin, flush=True)
+        print(json.dumps([str(path), alignment, patience]), file=server.stdin, flush=True)
         return json.loads(server.stdout.readline())
 
 
@@ -56,7 +76,7 @@ def ours(graphs: tuple) -> tuple[float, float]:
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", type=Path, help="an interpreter that has graspologic")
-    parser.add_argument("table", choices=["speed", "rates"])
+    parser.add_argument("--patience", type=float, default=40, help="seconds for a timed call")
     parser.add_argument("--pairs", type=int, default=20, help="pairs in each cell of the rates")
     args = parser.parse_args(argv)
     rng = np.random.default_rng(0)
@@ -65,19 +85,19 @@ def main(argv: list[str] | None = None) -> None:
         warm_up = pair(krioukov(100))(rng)
         peer(server, warm_up, ALIGNMENTS[0])
         ours(warm_up)
-        if args.table == "speed":
-            print("| Graphs | Pairs | Erlangen | graspologic | Ratio |\n" + "|---" * 5 + "|")
-            for name, model, repeats in (
-                ("Krioukov, 200", krioukov(200), 5),
-                ("Quasi-uniform (dense), 200", quasi_uniform(200), 5),
-                ("Krioukov, 1000", krioukov(1000, 1000), 1),
-            ):
-                pairs = [pair(model)(rng) for _ in range(repeats)]
-                times = [(ours(p)[1], peer(server, p, ALIGNMENTS[0])[1]) for p in pairs]
-                fast, slow = np.median(times, axis=0)
-                row = f"| {name} | {repeats} | {fast:.3f} s | {slow:.3g} s | {slow / fast:.0f} |"
-                print(row, flush=True)
-            return
+        print("| Graphs | Pairs | Erlangen | graspologic | Ratio |\n" + "|---" * 5 + "|")
+        for name, model, repeats in (
+            ("Krioukov, 200", krioukov(200), 3),
+            ("Erdos-Renyi .1, 200", erdos_renyi(200, 0.1), 3),
+            ("Quasi-uniform, 200", quasi_uniform(200), 3),
+            ("Krioukov, 1000", krioukov(1000, 1000), 1),
+        ):
+            pairs = [pair(model)(rng) for _ in range(repeats)]
+            runs = [(ours(p)[1], *peer(server, p, ALIGNMENTS[0], args.patience)) for p in pairs]
+            fast, pvalue, slow = np.median(runs, axis=0)
+            over = "over " if np.isnan(pvalue) else ""
+            times = f"{fast:.3f} s | {over}{slow:.3g} s | {over}{slow / fast:.0f}"
+            print(f"| {name} | {repeats} | {times} |", flush=True)
         cells = nulls(None) | alternatives()
         print("| | Erlangen |", " | ".join(ALIGNMENTS), "|\n" + "|---" * 4 + "|")
         for name in LEVEL_CELLS + POWER_CELLS:

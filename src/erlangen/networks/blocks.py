@@ -46,13 +46,13 @@ class Source:
         return block_features(self.edges, self.n, shape, density / self.density, rng)
 
     def cut_with_slope(
-        self, shuffles: int, size: int, density: float, rng: np.random.Generator
+        self, shuffles: int, paired: int, size: int, density: float, rng: np.random.Generator
     ) -> tuple[Array, Array]:
-        """Return `cut`, and the features' mean derivative by the log of `density`."""
+        """Return `cut`, and the mean derivative by log `density` in its first `paired` shuffles."""
         # The copy repeats the same blocks and coin tosses, so little noise is left in the slope.
-        fewer = self.cut(max(shuffles // 8, 1), size, density * (1 - _SLOPE_STEP), deepcopy(rng))
+        fewer = self.cut(paired, size, density * (1 - _SLOPE_STEP), deepcopy(rng))
         features = self.cut(shuffles, size, density, rng)
-        return features, (features[: len(fewer)] - fewer).mean(axis=(0, 1)) / _SLOPE_STEP
+        return features, (features[:paired] - fewer).mean(axis=(0, 1)) / _SLOPE_STEP
 
     def linearise(self, features: Array, slope: Array) -> Array:
         """Return block features with the effect of estimating the thinning rate added in.

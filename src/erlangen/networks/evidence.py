@@ -15,6 +15,8 @@ _GEOMETRY = [NAMES.index(name) for name in GEOMETRY]
 _GEOMETRY_HANDICAP = 0.5
 # Density is the one feature that every edge informs. This gives it a larger share of the level.
 _DENSITY_BONUS = 0.15
+# A group of constant features then scores low, instead of having its rounding errors magnified.
+_LEAST_EIGENVALUE = 1e-3
 # Statistics this close are tied, as mirrored permutations are up to rounding.
 _TIE = 1e-9
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
@@ -106,6 +108,6 @@ def _hotelling(z: Array, correlation: Array, group: list[int], ridge: float) -> 
     values, axes = np.linalg.eigh(correlation[np.ix_(group, group)])
     form = (z[:, group] @ axes) ** 2 @ (1 / (values + ridge))
     # A weighted chi-squared variable has a nearly normal cube root (Wilson and Hilferty, 1931).
-    weights = np.maximum(values, ridge**2) / (values + ridge)
+    weights = np.maximum(values, _LEAST_EIGENVALUE) / (values + ridge)
     variance = 2 * np.sum(weights**2) / (9 * weights.sum() ** 2)
     return (np.cbrt(form / weights.sum()) - 1 + variance) / np.sqrt(variance)

@@ -11,7 +11,7 @@ LEAST_BLOCKS = 5
 # Ten blocks cannot estimate a correlation matrix, so it is shrunk hard.
 _RIDGE = 1.0
 # Splits that estimate the slopes for the "shape" aspect.
-_SLOPE_SHUFFLES = 32
+_SLOPE_SPLITS = 4
 
 
 def exact_test(
@@ -27,7 +27,9 @@ def exact_test(
     density = min(source.density for source in sources)
     seeds = rng.integers(2**63, size=2)
     raw, thinned, means = [], [], []
-    slopes = [s.cut_with_slope(_SLOPE_SHUFFLES, size, density, rng)[1] for s in sources]
+    slopes = [
+        s.cut_with_slope(_SLOPE_SPLITS, _SLOPE_SPLITS, size, density, rng)[1] for s in sources
+    ]
     for source, seed in zip(sources, seeds, strict=True):
         raw.append(source.cut(1, size, source.density, np.random.default_rng(seed))[0])
         features = source.cut(1, size, density, np.random.default_rng(seed))[0]

@@ -11,6 +11,8 @@ from .evidence import LEAST_SPREAD, Evidence, overall_statistics, weigh
 
 # Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
 _SHUFFLES, _LEAST_SHUFFLES = 256, 64
+# A slope is only a correction, so a few of the shuffles measure it well enough.
+_SHUFFLES_PER_SLOPE = 8
 # The work is cut by its size alone, so that the random streams do not depend on the workers.
 _EDGES_PER_TASK, _MOST_TASKS = 10_000, 8
 # The features are strongly correlated; the ridge keeps noisy small eigenvalues from deciding.
@@ -49,7 +51,8 @@ def split_test(
     covariance = _covariance(*sorted(blocks, key=lambda features: features.shape[1]))
     spread = np.sqrt(np.diag(covariance))
     values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
-    root = np.sqrt(np.maximum(values, 0))[:, None] * axes.T * spread
+    # The symmetric root, unlike the eigenvectors, does not jump when rounding differs.
+    root = (axes * np.sqrt(np.maximum(values, 0))) @ axes.T * spread
     differences = np.vstack([observed, rng.standard_normal((n_resamples, spread.size)) @ root])
     statistics = overall_statistics(differences, covariance, _RIDGE)
     means = np.array([features.mean(axis=(0, 1)) for features in raw])
@@ -59,7 +62,7 @@ def split_test(
 def _cut(
     source: Source, rng: np.random.Generator, *, shuffles: int, size: int, density: float
 ) -> tuple[Array, Array]:
-    return source.cut_with_slope(shuffles, size, density, rng)
+    return source.cut_with_slope(shuffles, shuffles // _SHUFFLES_PER_SLOPE, size, density, rng)
 
 
 def _covariance(few: Array, many: Array) -> Array:
