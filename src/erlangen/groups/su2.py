@@ -10,14 +10,10 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array, Seed
-from . import spin
+from . import phasors, spin
 from .base import Group, even_cube
 from .linalg import complement
 from .representation import Representation
-
-# The products of i, j, k and 1, taken in that order.
-_I, _J, _K, _ONE = np.eye(4)
-_HAMILTON = np.array([-_ONE, _K, -_J, _I, -_K, -_ONE, _I, _J, _J, -_I, -_ONE, _K, _I, _J, _K, _ONE])
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,12 +59,19 @@ class Rotations(Group):
         return 2 * np.arctan2(sine, elements[..., 3:]) * axis
 
     def compose(self, first: Array, second: Array) -> Array:
-        products = first[..., :, None] * second[..., None, :]
-        return self._canonical(products.reshape(*products.shape[:-2], 16) @ _HAMILTON)
+        # Read as the complex pair (x + iy, z + iw), quaternions multiply in four products.
+        p, q = (np.ascontiguousarray(one, dtype=float).view(complex) for one in (first, second))
+        a, b, c, d = p[..., 0], p[..., 1], q[..., 0], q[..., 1]
+        product = np.empty((*np.broadcast_shapes(a.shape, c.shape), 2), dtype=complex)
+        product[..., 0] = 1j * (b.conj() * c - a * d)
+        product[..., 1] = -1j * (b * d + a.conj() * c)
+        return self._canonical(product.view(float))
 
     def step(self, elements: Array, vectors: Array) -> Array:
         # Once normalised, (vector, 2) is exp(vector) to second order.
-        return self.compose(np.insert(vectors, 3, 2.0, axis=-1), elements)
+        return self.compose(
+            np.concatenate([vectors, np.full_like(vectors[..., :1], 2)], -1), elements
+        )
 
     def _from_cube(self, cube: Array) -> Array:
         """Map the uniform measure of the unit cube to the Haar measure (Hopf coordinates)."""
@@ -88,16 +91,17 @@ class Rotations(Group):
     def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
         # With Euler angles, the element is three turns about z with a fixed tilt between them.
         pad, tilt, doubled = _euler_factors(irreps)
-        x, y, z, w = np.moveaxis(elements, -1, 0)
-        plus, minus = np.arctan2(z, w), np.arctan2(-x, y)
-        half_tilt = np.arctan2(np.sqrt(x * x + y * y), np.sqrt(z * z + w * w))
-        halves = np.exp(1j * np.array([(plus - minus) / 2, half_tilt, (plus + minus) / 2]))
-        powers = np.ones((doubled.max(initial=0) + 1, *halves.shape), dtype=complex)
-        for power in range(1, len(powers)):
-            np.multiply(powers[power - 1], halves, out=powers[power])
-        turns = np.moveaxis(powers[doubled], 0, -1)
+        # w + iz = cos(tilt / 2) plus, and y - ix = sin(tilt / 2) minus, where the outer turns
+        # are plus * minus and plus / minus. Spinors need their square roots.
+        plus = elements[..., 3] + 1e-100 + 1j * elements[..., 2]
+        minus = elements[..., 1] + 1e-100 - 1j * elements[..., 0]
+        cosine, sine = np.abs(plus), np.abs(minus)
+        plus, minus = plus * (1 / cosine), minus * (1 / sine)
+        last = np.where((plus * minus.conj()).real > 0, plus + minus, 1j * (plus - minus))
+        last = last * (1 / np.abs(last))
+        turns = phasors.powers(np.array([plus * last.conj(), cosine + 1j * sine, last]), doubled)
         for turn, change in zip(turns, (pad, tilt, tilt.T), strict=True):
-            vectors = np.multiply((vectors @ change).view(complex), turn, order="C").view(float)
+            vectors = phasors.turn(vectors @ change, turn)
         return vectors @ pad.T
 
     def irreps(self) -> Iterator[int]:
@@ -136,7 +140,7 @@ class Rotations(Group):
 
 
 @lru_cache(maxsize=64)
-def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
+def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, list[int]]:
     """Return what `Rotations.rotate` needs, acting on rows.
 
     These are the map that pads each part to whole planes, the quarter turn that takes the
@@ -147,7 +151,7 @@ def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
     pad = np.eye(len(used))[used]
     values, vectors = np.linalg.eigh(-1j * generators[0])
     tilt = ((vectors * np.exp(-0.5j * np.pi * values)) @ vectors.conj().T).real
-    doubled = np.rint(2 * np.diag(pad.T @ generators[2] @ pad, -1)[::2]).astype(int)
+    doubled = np.rint(2 * np.diag(pad.T @ generators[2] @ pad, -1)[::2]).astype(int).tolist()
     return pad, pad.T @ tilt @ pad, doubled
 
 

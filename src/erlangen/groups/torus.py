@@ -11,7 +11,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array, Seed
-from . import lattice
+from . import lattice, phasors
 from .base import Group, even_cube
 from .linalg import complement, invariant_planes
 from .representation import Representation
@@ -42,8 +42,8 @@ class Torus(Group):
         return self.rank
 
     def exp(self, vectors: Array) -> Array:
-        angles = np.mod(vectors, 2 * np.pi)
-        return np.where(angles < 2 * np.pi, angles, 0.0)  # -1e-17 mod 2 pi rounds to 2 pi
+        angles = vectors - 2 * np.pi * np.floor(np.divide(vectors, 2 * np.pi))
+        return np.where((angles >= 0) & (angles < 2 * np.pi), angles, 0.0)  # against rounding
 
     def log(self, elements: Array) -> Array:
         return elements - 2 * np.pi * np.rint(np.divide(elements, 2 * np.pi))
@@ -64,13 +64,11 @@ class Torus(Group):
         return np.multiply.outer(irrep, _QUARTER_TURN)
 
     def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
-        angles = elements @ np.array(irreps, dtype=float).reshape(-1, self.rank).T
-        turns = np.empty(angles.shape, dtype=complex)
-        np.cos(angles, out=turns.real)
-        np.sin(angles, out=turns.imag)
-        return np.multiply(turns, np.ascontiguousarray(vectors).view(complex), order="C").view(
-            float
-        )
+        circles = phasors.from_angles(elements)
+        turns = phasors.powers(circles[..., 0], [weight[0] for weight in irreps])
+        for axis in range(1, self.rank):
+            turns *= phasors.powers(circles[..., axis], [weight[axis] for weight in irreps])
+        return phasors.turn(vectors, turns)
 
     def irreps(self) -> Iterator[tuple[int, ...]]:
         for squared_norm in count(1):

@@ -8,6 +8,7 @@ import numpy as np
 from ..groups.stabilizer import degenerations, moduli
 from .judge import Finding
 from .model import Orbit
+from .neighbors import median
 from .refine import Placement, refine
 from .view import View
 
@@ -21,10 +22,10 @@ _DISTORTION = 0.4  # in radii: as far as a point of a distorted ring may lie fro
 def first_fit(orbit: Orbit, view: View) -> Placement:
     """Fit an orbit to the first rows of a view, with the least dimension that fits as well."""
     enough = max(_ROWS, 20 * orbit.representation.dim)
-    few = len(view.points) < 1.5 * enough and len(view.core) == len(view.points)
+    few = len(view.points) < 2.6 * enough and len(view.core) == len(view.points)
     points = view.points if few else view.points[view.core[:enough]]
     placement = Placement.nearest(orbit, points)
-    if np.median(placement.squares) > (_ROUGH * orbit.radius) ** 2:
+    if median(placement.squares) > (_ROUGH * orbit.radius) ** 2:
         placement = refine(placement, max_steps=2)
         if Finding(placement).gain < _HOPELESS:
             return placement

@@ -93,7 +93,11 @@ class Finding:
     @property
     def promising(self) -> bool:
         """Whether the fit passes the tests that a few rows are enough for."""
-        return self.gain > 0 and not self._incomplete
+        return (self._close or self.gain > 0) and not self._incomplete
+
+    @property
+    def _close(self) -> bool:
+        return self.placement.variance < (_THIN * self._radius) ** 2
 
     @cached_property
     def _incomplete(self) -> bool:
@@ -165,7 +169,7 @@ class Finding:
 
         Sheets, strands and bands around an orbit leave most of the space near it empty.
         """
-        if self._relative_scatter < _THIN:
+        if min(self._relative_scatter, np.sqrt(self._widest) / self._radius) < _THIN:
             return 1.0
         placement, rows, axes = self.placement, self._rows[: 3 * _ROWS], self._in_span[1]
         feet = placement.orbit.points(placement.elements[rows])

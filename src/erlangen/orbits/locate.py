@@ -1,5 +1,7 @@
 """The nearest point of an orbit: start on a grid, then descend."""
 
+from functools import cached_property
+
 import numpy as np
 
 from .._typing import Array
@@ -25,9 +27,22 @@ class Locator:
     def __init__(self, orbit: Orbit) -> None:
         self._center = orbit.center
         self._orbit, self._axes = orbit.in_span
-        self._elements, standard = orbit.grid
+        self._elements, standard = self._orbit.grid
         self._grid = standard @ self._orbit.matrix.T
-        self._sheets, self._gaps = _nearby_sheets(orbit)
+
+    @cached_property
+    def _sheets(self) -> tuple[Array, Array]:
+        return _nearby_sheets(self._orbit)
+
+    def _strayed(self, points: Array, squares: Array) -> bool:
+        """Whether the distances exceed the noise, as the ellipsoid around the orbit shows it."""
+        orbit, inverse = self._orbit, np.linalg.pinv(self._orbit.matrix)
+        standard = points @ inverse.T
+        norms, slopes = np.vecdot(standard, standard), standard @ inverse
+        across = (np.sqrt(norms) - np.linalg.norm(orbit.base)) ** 2 * norms
+        noise = np.mean(across / (np.vecdot(slopes, slopes) + 1e-300))
+        slack = 1.05 + 4 / np.sqrt(len(points))
+        return bool(squares.mean() > slack * noise * (points.shape[1] - orbit.dim))
 
     def __call__(self, points: Array, precision: float = 1e-5) -> tuple[Array, Array]:
         """Return the group coordinates of the nearest orbit points, and the squared distances.
@@ -52,13 +67,15 @@ class Locator:
 
         thorough = precision < 0.01
         moved = np.flatnonzero(thorough | (squares < (2 * _FAR * orbit.radius) ** 2))
-        while len(moved):
+        strayed = len(moved) and (thorough or self._strayed(inside[moved], squares[moved]))
+        while strayed and len(moved):
+            elements, gaps = self._sheets
             # Half the gap would do, were the action orthogonal.
-            rows, sheets = np.nonzero(squares[moved, None] > (0.4 * self._gaps) ** 2)
+            rows, sheets = np.nonzero(squares[moved, None] > (0.4 * gaps) ** 2)
             if not len(rows):
                 break
             rows = moved[rows]
-            moved = try_again(rows, orbit.group.compose(found[rows], self._sheets[sheets]))
+            moved = try_again(rows, orbit.group.compose(found[rows], elements[sheets]))
         if thorough and len(far := np.flatnonzero(squares > (_FAR * orbit.radius) ** 2)):
             # Far from the orbit, unrelated parts of it can tie.
             for runner_up in nearest(inside[far], self._grid, _RESTARTS + 1)[0].T[1:]:
@@ -74,8 +91,8 @@ def _nearby_sheets(orbit: Orbit) -> tuple[Array, Array]:
     scaled = orbit.isometric
     elements, standard = orbit.grid
     target = scaled.matrix @ orbit.base
-    starts = elements[np.argsort(-standard @ (scaled.matrix @ target))[: len(elements) // 12 + 16]]
-    found, squares = descend(scaled, np.tile(target, (len(starts), 1)), starts, 0.01, max_steps=5)
+    starts = elements[np.argsort(-standard @ (scaled.matrix @ target))[: len(elements) // 24 + 16]]
+    found, squares = descend(scaled, np.tile(target, (len(starts), 1)), starts, 0.01, max_steps=4)
     gaps = np.sqrt(squares)
     near = np.flatnonzero((gaps > 1e-3 * orbit.radius) & (gaps < _NEAR * orbit.radius))
     near = near[np.argsort(gaps[near])]

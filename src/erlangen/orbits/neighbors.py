@@ -4,43 +4,55 @@ import numpy as np
 
 from .._typing import Array
 
-_BLOCK = 2**18  # entries of a distance table that stay in cache
+_BLOCK = 2**16  # entries of a distance table that stay in cache
+_FEW = 24  # so few minima are found faster one by one than by a partition
 # Normal scores beyond which a distance is an outlier: three in a million of pure noise.
 _OUTLYING = 4.5
 
 
 def squared_distances(queries: Array, points: Array) -> Array:
     """Return the table of squared distances, shape (len(queries), len(points))."""
-    table = queries @ (-2 * points.T)
-    table += np.vecdot(points, points)
-    table += np.vecdot(queries, queries)[:, None]
-    return np.maximum(table, 0, out=table)
+    left, right = _factors(queries, points)
+    return np.abs(table := left @ right, out=table)  # rounding can make a zero negative
+
+
+def _factors(queries: Array, points: Array) -> tuple[Array, Array]:
+    """Return two matrices whose product is the table of squared distances."""
+    k = points.shape[1]
+    left, right = np.ones((len(queries), k + 2)), np.ones((k + 2, len(points)))
+    left[:, :k], left[:, k] = queries, np.vecdot(queries, queries)
+    right[:k], right[k + 1] = -2 * points.T, np.vecdot(points, points)
+    return left, right
 
 
 def closest(queries: Array, points: Array) -> Array:
     """Return the index of the point closest to each query, to single precision."""
-    left = np.ones((len(queries), points.shape[1] + 1), dtype=np.float32)
-    left[:, :-1] = np.clip(queries, -1e15, 1e15)
-    right = np.vstack([points.T, -np.vecdot(points, points) / 2]).astype(np.float32)
-    size = max(_BLOCK // len(points), 1)
+    left, right = _factors(np.clip(queries, -1e15, 1e15), points)
+    left, right = left.astype(np.float32), right.astype(np.float32)
+    size = max(_BLOCK // len(points), 16)
     return np.concatenate(
-        [(left[i : i + size] @ right).argmax(axis=1) for i in range(0, len(left), size)]
+        [(left[i : i + size] @ right).argmin(axis=1) for i in range(0, len(left), size)]
     )
 
 
 def nearest(queries: Array, points: Array, count: int) -> tuple[Array, Array]:
     """Return the indices and distances of the nearest points to each query, nearest first."""
     count = min(count, len(points))
-    size = max(_BLOCK // len(points), 1)
-    indices, squares = [], []
-    for start in range(0, len(queries), size):
-        table = squared_distances(queries[start : start + size], points)
-        rows = np.arange(len(table))[:, None]
-        near = table.argpartition(count - 1, axis=1)[:, :count]
-        near = near[rows, table[rows, near].argsort(axis=1)]
-        indices.append(near)
-        squares.append(table[rows, near])
-    return np.concatenate(indices), np.sqrt(np.concatenate(squares))
+    size = max(_BLOCK // len(points), 16)
+    left, right = _factors(queries, points)
+    indices, squares = np.empty((len(left), count), dtype=int), np.empty((len(left), count))
+    for start in range(0, len(left), size):
+        table = left[start : start + size] @ right
+        rows, some = np.arange(len(table)), slice(start, start + size)
+        if count <= _FEW:
+            for rank in range(count):
+                indices[some, rank] = near = table.argmin(axis=1)
+                squares[some, rank], table[rows, near] = table[rows, near], np.inf
+        else:
+            near = table.argpartition(count - 1, axis=1)[:, :count]
+            near = near[rows[:, None], table[rows[:, None], near].argsort(axis=1)]
+            indices[some], squares[some] = near, table[rows[:, None], near]
+    return indices, np.sqrt(np.abs(squares))
 
 
 def spacing(points: Array, count: int = 1, queries: int | None = None) -> Array:

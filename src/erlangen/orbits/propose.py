@@ -73,14 +73,16 @@ class Proposer:
             return
         trial = Finding(first_fit(orbit, view))
         self._trials.append((trial, view))
-        if not trial.promising or trial.gain < max(earlier, default=-np.inf) + 0.3:
+        if not trial.promising or (earlier and trial.gain < max(earlier) + 0.3):
             return
         placement = trial.placement
         if len(placement.points) < len(view.points):
             placement = Placement.nearest(placement.orbit, view.points)
         if view.points.shape != self.cloud.points.shape or view.core is not self.cloud.core:
             placement = placement.lift(self.cloud.points)
-        finding = Finding(converge(placement), symmetry=symmetry)
+        if placement is not trial.placement or not placement.inliers.all():
+            placement = converge(placement)
+        finding = Finding(placement, symmetry=symmetry)
         yield from variants(finding)
         if finding.truncated and not finding.objection and has_fourier_basis(orbit.group):
             rows = np.flatnonzero(finding.placement.inliers)

@@ -1,0 +1,34 @@
+"""Turns of planes as unit complex numbers, which multiply far faster than cosines compute."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._typing import Array
+
+
+def from_angles(angles: Array) -> Array:
+    """Return ``exp(i angles)``, for one transcendental function instead of two."""
+    tangent = np.tan(angles / 2)
+    weight = 2 / (1 + tangent * tangent)
+    return weight - 1 + 1j * (weight * tangent)
+
+
+def powers(phasors: Array, exponents: Sequence[int]) -> Array:
+    """Return integer powers of unit complex numbers, along a new last axis."""
+    known = {0: 1.0, 1: phasors}
+
+    def power(k: int) -> Array | float:
+        if k not in known:
+            known[k] = np.conj(power(-k)) if k < 0 else power(k // 2) * power(k - k // 2)
+        return known[k]
+
+    result = np.empty((*np.shape(phasors), len(exponents)), dtype=complex)
+    for column, exponent in enumerate(exponents):
+        result[..., column] = power(exponent)
+    return result
+
+
+def turn(vectors: Array, phasors: Array) -> Array:
+    """Turn each consecutive pair of coordinates by its phasor, with broadcasting."""
+    return np.multiply(np.ascontiguousarray(vectors).view(complex), phasors, order="C").view(float)
