@@ -16,6 +16,7 @@ from .rows import as_points, map_rows
 from .transport import transport_cost
 
 _TREE_DIM = 40  # in more columns, a matrix product is faster than a k-d tree
+_ROUGH = 10.0  # the slack of a first search; the bounds are far tighter than it allows
 _STARTS = (4096, 2**17)  # the least and most grid points that a search of an orbit starts from
 _STARTS_PER_POINT = 4  # so that the wide gaps of a cloud each hold several
 _CLIMBERS, _TRIALS, _ROUNDS = 64, 12, 24
@@ -146,15 +147,21 @@ def _check_widths(*widths: int) -> None:
 
 
 def _one_sided(source: Array | Fit, target: Array | Fit) -> float:
-    distance = target.distance if isinstance(target, Fit) else _distance_to(target)
-    if not isinstance(source, Fit):
-        return float(distance(source).max())
-    starts = 0 if isinstance(target, Fit) else _STARTS_PER_POINT * len(target)
-    return _farthest(source, distance, int(np.clip(starts, *_STARTS)))
+    distance = _distance_to(target)
+    if isinstance(source, Fit):
+        starts = 0 if isinstance(target, Fit) else _STARTS_PER_POINT * len(target)
+        return _farthest(source, distance, int(np.clip(starts, *_STARTS)))
+    if not isinstance(target, Fit) and source.shape[1] <= _TREE_DIM:
+        # A rough search gives upper bounds, which rule out nearly every point.
+        bounds = distance(source, _ROUGH)
+        source = source[bounds >= distance(source[np.argsort(bounds)[-_AT_ONCE:]]).max()]
+    return float(distance(source).max())
 
 
-def _distance_to(cloud: Array) -> Callable[[Array], Array]:
-    """Return the function that gives the distance from each of some rows to a cloud."""
+def _distance_to(cloud: Array | Fit) -> Callable[..., Array]:
+    """Return the function that gives the distance from each of some rows to a set."""
+    if isinstance(cloud, Fit):
+        return cloud.distance
     middle = cloud[0]
     unit = np.abs(cloud - middle).max() or 1.0
     scaled = (cloud - middle) / unit
@@ -162,7 +169,7 @@ def _distance_to(cloud: Array) -> Callable[[Array], Array]:
         from scipy.spatial import KDTree
 
         tree = KDTree(scaled)
-        return lambda rows: unit * tree.query((rows - middle) / unit)[0]
+        return lambda rows, slack=0.0: unit * tree.query((rows - middle) / unit, eps=slack)[0]
 
     def by_products(rows: Array) -> Array:
         queries = (rows - middle) / unit
