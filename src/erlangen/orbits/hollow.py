@@ -1,11 +1,8 @@
 """Two stretches of an orbit and the space between them, which a cloud with no structure fills.
 
-For a convex measure P and any sets A and B, ``P((A + B) / 2) >= min(P(A), P(B))`` (Borell).
-An orbit lies on an ellipsoid, so the midpoints of two separate stretches lie off it.
-
-References
-----------
-C. Borell, "Convex measures on locally convex spaces", Arkiv för Matematik 12 (1974), 239-252.
+For a convex measure P and any sets A and B, ``P((A + B) / 2) >= min(P(A), P(B))``: this is the
+inequality of Borell, Brascamp and Lieb. An orbit lies on an ellipsoid, so the midpoints of two
+separate stretches lie off it.
 """
 
 from collections.abc import Iterable, Iterator

@@ -186,9 +186,13 @@ def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> Hollow | Non
     """Choose where to look, from the first half alone."""
     if fit.representation is None:
         return None
-    guide = training[rng.permutation(len(training))[:_GUIDE_ROWS]]
+    group = fit.representation.group
+    guide = training[np.resize(rng.permutation(len(training)), _GUIDE_ROWS)]
+    # Smoothing the rows along their orbits keeps the choice from following chance clumps.
+    width = 2 * len(training) ** (-1 / (group.dim + 1))
+    guide = fit.act(group.exp(rng.normal(0, width, (len(guide), group.dim))), guide)
     if fit.verdict == "orbit":
-        orbit = fit.inverse_transform(fit.representation.group.grid(_ORBIT_POINTS))
+        orbit = fit.inverse_transform(group.grid(_ORBIT_POINTS))
     else:
         orbit = orbit_average(guide, fit, _ORBIT_POINTS, rng=rng)
     reduced = fit.span.reduce(orbit)
