@@ -16,17 +16,18 @@ from scipy.stats import binomtest
 
 import erlangen as er
 from erlangen.networks.blocks import Source
-from erlangen.networks.comparison import RESAMPLES, prepare
+from erlangen.networks.bootstrap import PooledModel, bootstrap_distances
+from erlangen.networks.comparison import RESAMPLES
 from erlangen.networks.evidence import pvalue
 from erlangen.networks.exact import exact_test
 from erlangen.networks.graph import adjacency_matrix, as_graph, edge_list
-from erlangen.networks.helgason import align_pair, bootstrap_distances
+from erlangen.networks.profile import Profile, align_pair
 from erlangen.networks.split import split_test
 
 LEVEL = 0.05
 # The bootstrap's draws come in rounds, and stop once it can no longer reject: 39 in all for its
 # level, and 19 for the power curve.
-ROUNDS = (4, 6, 9, 20)
+ROUNDS = (2, 2, 3, 5, 7, 8, 12)
 DELTAS = (1, 2, 3, 5)
 
 Model = Callable[[np.random.Generator], sparse.csr_array]
@@ -177,13 +178,12 @@ def rejections(
 ) -> dict[str, bool]:
     """Decide as `erlangen.compare` does, without the work that no decision needs."""
     if method == "helgason":
-        a, b = (prepare(graph, "A graph") for graph in graphs)
-        densities, sizes = align_pair(a.density, b.density), (a.source.n, b.source.n)
-        distance = densities[0].l2_distance(densities[1])
-        density = sum(graph.nnz for graph in graphs) / sum(n * (n - 1) for n in sizes)
+        a, b = align_pair(*(Profile.from_adjacency(as_graph(graph).adjacency) for graph in graphs))
+        distance, model = a.density.l2_distance(b.density), PooledModel.fit((a, b), rng)
+        sizes = tuple(graph.shape[0] for graph in graphs)
         allowed = LEVEL * (sum(rounds) + 1) - 1
         for draws in rounds:
-            null = bootstrap_distances(densities, sizes, density, draws, rng)
+            null = bootstrap_distances(model, sizes, draws, rng)
             allowed -= np.count_nonzero(null >= distance)
             if allowed < 0:
                 break
@@ -228,7 +228,7 @@ def curve(pairs: int, path: Path) -> None:
     for method in ("split", "exact", "helgason"):
         cells = {f"delta 1 v {d}": pair(quasi_uniform(100), quasi_uniform(100, d)) for d in DELTAS}
         counts = [
-            count(name, cell, method, pairs, ROUNDS[:3])["overall"] for name, cell in cells.items()
+            count(name, cell, method, pairs, ROUNDS[:5])["overall"] for name, cell in cells.items()
         ]
         print(f"| {method} |", " | ".join(rate(k, pairs) for k in counts), "|", flush=True)
         axes.plot(DELTAS, np.divide(counts, pairs), marker="o", label=method)

@@ -7,7 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import erlangen as er
 from erlangen.datasets import krioukov_graph, quasi_uniform_graph
+from erlangen.networks.bootstrap import PooledModel
 from erlangen.networks.many import adjust_pvalues
+from erlangen.networks.profile import Profile
 
 METHODS = ["split", "exact", "helgason"]
 
@@ -39,9 +41,17 @@ def test_level(draw, method):
 
 def test_bootstrap_level():
     def draw(rng):
-        return (quasi_uniform_graph(30, rng=rng) for _ in range(2))
+        return (krioukov_graph(60, 8, rng=rng) for _ in range(2))
 
     assert rejections(draw, 12, "helgason", n_resamples=19) <= 2
+
+
+def test_bootstrap_graphs_keep_the_density_and_the_hubs():
+    rng, graph = np.random.default_rng(0), krioukov_graph(300, rng=0).adjacency
+    model = PooledModel.fit([Profile.from_adjacency(graph)], rng)
+    drawn = np.concatenate([model.draw(300, rng).sum(axis=0) for _ in range(20)])
+    assert drawn.mean() == pytest.approx(graph.sum(axis=0).mean(), rel=0.2)
+    assert drawn.std() == pytest.approx(graph.sum(axis=0).std(), rel=0.4)
 
 
 def test_shape_ignores_thinning():
@@ -138,6 +148,7 @@ def test_awkward_graphs(graph, method):
         ("b.gml", {}, "second graph.*read_graph"),
         (nx.path_graph(30), {"method": "fast"}, "method"),
         (nx.path_graph(30), {"n_resamples": 0}, "n_resamples"),
+        (nx.path_graph(6000), {"method": "helgason"}, "past the limit"),
         (nx.path_graph(30), {"n_jobs": 0}, "n_jobs"),
     ],
 )

@@ -9,11 +9,12 @@ from .._errors import InputError
 from .._typing import Array, Seed
 from ..hyperbolic.density import KernelDensity
 from .blocks import Source
+from .bootstrap import MAX_BOOTSTRAP_NODES, PooledModel, bootstrap_distances
 from .evidence import Feature, pvalue
 from .exact import LEAST_BLOCKS, exact_test
 from .graph import Simplification, as_graph
-from .helgason import align_pair, bootstrap_distances, graph_density
 from .narrative import describe
+from .profile import Profile, align_pair
 from .split import split_test
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ def compare(
     True
     """
     n_resamples = resample_count(method, n_resamples)
-    pair = prepare(a, "The first graph"), prepare(b, "The second graph")
+    pair = prepare(a, "The first graph", method), prepare(b, "The second graph", method)
     return compare_prepared(pair, method, n_resamples, np.random.default_rng(rng), n_jobs, progress)
 
 
@@ -143,11 +144,11 @@ class Prepared:
     """All that a comparison needs of one graph, whichever graph it meets."""
 
     source: Source
-    density: KernelDensity
+    profile: Profile
     simplification: Simplification
 
 
-def prepare(graph: Any, name: str) -> Prepared:
+def prepare(graph: Any, name: str, method: str) -> Prepared:
     """Validate a graph, which errors call `name`, and do the work that is its own."""
     try:
         graph = as_graph(graph)
@@ -160,8 +161,13 @@ def prepare(graph: Any, name: str) -> Prepared:
         )
     if graph.adjacency.nnz == 0:
         raise InputError(f"{name} has no edges, so it has no shape; check how it was read.")
+    if method == "helgason" and len(graph.nodes) > MAX_BOOTSTRAP_NODES:
+        raise InputError(
+            f"{name} has {len(graph.nodes):,} nodes, past the limit of {MAX_BOOTSTRAP_NODES:,} for "
+            'the "helgason" method; use the default method.'
+        )
     source = Source.from_adjacency(graph.adjacency)
-    return Prepared(source, graph_density(graph.adjacency), graph.simplification)
+    return Prepared(source, Profile.from_adjacency(graph.adjacency), graph.simplification)
 
 
 def resample_count(method: str, n_resamples: int | None) -> int:
@@ -187,7 +193,8 @@ def compare_prepared(
     a, b = pair
     sources = a.source, b.source
     n_nodes, n_edges = (a.source.n, b.source.n), (len(a.source.edges), len(b.source.edges))
-    densities = align_pair(a.density, b.density)
+    profiles = align_pair(a.profile, b.profile)
+    densities = profiles[0].density, profiles[1].density
     distance = densities[0].l2_distance(densities[1])
     if method == "split":
         evidence = split_test(sources, n_resamples, rng, n_jobs, progress)
@@ -195,8 +202,8 @@ def compare_prepared(
         evidence = exact_test(sources, n_resamples, rng)
     else:
         evidence = split_test(sources, RESAMPLES["split"], rng, n_jobs)
-        pooled = 2 * sum(n_edges) / sum(n * (n - 1) for n in n_nodes)
-        null = bootstrap_distances(densities, n_nodes, pooled, n_resamples, rng, n_jobs, progress)
+        model = PooledModel.fit(profiles, rng)
+        null = bootstrap_distances(model, n_nodes, n_resamples, rng, n_jobs, progress)
         evidence = replace(evidence, statistics=np.append(distance, null))
     return Comparison(
         statistic=float(evidence.statistics[0]),

@@ -130,7 +130,7 @@ def compare_many(
         # The factor by which the adjustment raises the p-values of one graph unlike all others.
         factor = k * (k - 1) // 2 if adjust == "holm" else k // 2
         draws = min(max(draws, _DRAWS_PER_FACTOR * factor), MAX_RESAMPLES)
-    prepared = [prepare(graph, f"Graph {name!r}") for name, graph in named.items()]
+    prepared = [prepare(graph, f"Graph {name!r}", method) for name, graph in named.items()]
     results = seeded_map(
         partial(_compare, method=method, n_resamples=draws),
         combinations(prepared, 2),
