@@ -1,8 +1,8 @@
 """The paper's bootstrap: draw pairs of graphs from the pooled density, and measure their distances.
 
 A step link with one threshold draws graphs without hubs. Their distances vary far less than those
-of real networks, and the test then rejects nearly half of all true nulls on scale-free graphs. So each
-point has its own reach, fitted to its node's degree, and links where two reaches span the distance.
+of real networks, and the test then rejects nearly half of all true nulls on scale-free graphs. So
+each point has its own reach, fitted to its node's degree; two link if their reaches span the gap.
 """
 
 from collections.abc import Sequence

@@ -20,7 +20,7 @@ _STARTS = 2
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The density estimate of a graph's scaling, and the share of nodes that each point links to."""
+    """The density estimate of a graph's scaling, and each point's degree as a share of nodes."""
 
     density: KernelDensity
     shares: Array
