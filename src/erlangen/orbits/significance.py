@@ -19,7 +19,7 @@ from .hollow import Hollow
 from .normals import VanishingPolynomials
 from .reduce import Components
 from .resampling import Resampler
-from .rows import as_rows, take
+from .rows import as_rows, check_finite
 from .sample import MIN_POINTS
 
 _MAX_RESAMPLES = 2_000_000
@@ -137,7 +137,8 @@ def orbit_test(
     >>> result.pvalue, result.fit_pvalue
     (0.0001, 0.0001)
     """
-    rows = as_rows(points)
+    rows = np.asarray(as_rows(points))
+    check_finite(rows, range(len(rows)))
     _check(len(rows), tolerance, block_size, confidence_level, n_resamples)
     rng = np.random.default_rng(rng)
     options: dict[str, Any] = {"rng": rng, "n_jobs": n_jobs, "progress": progress}
@@ -145,7 +146,7 @@ def orbit_test(
 
     held_out = np.arange(len(rows)) >= len(rows) // 2
     held_out = held_out if block_size else rng.permutation(held_out)
-    training, testing = (take(rows, np.flatnonzero(half)) for half in (~held_out, held_out))
+    training, testing = rows[~held_out], rows[held_out]
     fit = detect(training, group, rng=rng)
 
     measure = partial(_measure, fit, _hollow(fit, training, rng))
