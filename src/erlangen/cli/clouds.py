@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -67,7 +68,7 @@ def detect(
     groups = [er.groups.as_group(name) for name in group] if group else None
     cloud = _read(file, key, columns, header)
     with working("Searching"), _about(file):
-        fit = er.detect(cloud.points, groups, rng=seed)
+        fit = replace(er.detect(cloud.points, groups, rng=seed), columns=tuple(cloud.columns or ()))
 
     outputs.write("save", fit.save)
     if fit.group is not None:
@@ -100,7 +101,7 @@ def apply(
 ) -> None:
     """Give new points their coordinates under a saved fit.
 
-    The columns must be those of the fit, in the same order.
+    The columns must be those of the fit. Named columns may come in any order.
 
     \b
     Example:
@@ -117,6 +118,9 @@ def apply(
             f"{saved} is for points with {fit.n_features:,} coordinates, but {file} gave {cloud}. "
             "Choose the fit's columns with --columns."
         )
+    names = list(cloud.columns or ())
+    if not columns and sorted(names) == sorted(fit.columns) and len(set(names)) == fit.n_features:
+        cloud = replace(cloud, points=cloud.points[:, [names.index(name) for name in fit.columns]])
     with working("Measuring"), _about(file):
         gaps = _distances(fit, cloud, distances)
     outputs.write("coordinates", lambda path: _write(path, fit, cloud, gaps if distances else None))

@@ -14,6 +14,8 @@ from .base import Group
 from .linalg import ROUNDING, exact_intertwiners, generic_element, structure_constants
 from .representation import Representation
 
+_IN_CACHE = 2**15  # entries
+
 
 @dataclass(frozen=True, repr=False)
 class CompactGroup(Group):
@@ -153,6 +155,9 @@ def sums_of(ideals: Sequence[structure.Ideal]) -> list[tuple[structure.Ideal, ..
 
 def _exponential(matrices: Array) -> tuple[Array, Array]:
     """Return e^X and (e^X - 1) / X for a batch of small matrices, by scaling and squaring."""
+    if matrices.ndim > 2 and len(matrices) > 1 and matrices.size > _IN_CACHE:
+        first, second = map(_exponential, np.array_split(matrices, 2))
+        return np.concatenate([first[0], second[0]]), np.concatenate([first[1], second[1]])
     identity = np.eye(matrices.shape[-1])
     largest = np.sqrt(np.max((matrices**2).sum(axis=(-2, -1)), initial=0) / 2)
     halvings = int(np.ceil(np.log2(1 + 8 * largest)))  # at norm 1/8, ten terms are exact

@@ -16,7 +16,7 @@ def reduce_basis(basis: Array) -> Array:
     """Return a unimodular U such that the rows of ``U @ basis`` are short (LLL)."""
     size = len(basis)
     # Plain lists: the work is thousands of updates of a few numbers each.
-    rows = np.linalg.qr(basis.T, mode="r").T.tolist()
+    rows = np.transpose(np.linalg.qr(basis.T, mode="r")).tolist()
     change = np.eye(size, dtype=int).tolist()
     k = 1
     while k < size:

@@ -16,7 +16,7 @@ def from_angles(angles: Array) -> Array:
 
 def powers(phasors: Array, exponents: Sequence[int]) -> Array:
     """Return integer powers of unit complex numbers, along a new last axis."""
-    known = {0: 1.0, 1: phasors}
+    known: dict[int, Array | float] = {0: 1.0, 1: phasors}
 
     def power(k: int) -> Array | float:
         if k not in known:

@@ -37,15 +37,24 @@ class Representation:
     fixed: int = 0
 
     @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        """The real dimension of each irreducible part, in order."""
+        return tuple(self.group.irrep_generators(irrep).shape[1] for irrep in self.irreps)
+
+    @cached_property
     def blocks(self) -> tuple[slice, ...]:
         """The coordinates of each irreducible part."""
-        sizes = (self.group.irrep_generators(irrep).shape[1] for irrep in self.irreps)
-        return tuple(slice(a, b) for a, b in pairwise(accumulate(sizes, initial=0)))
+        return tuple(slice(a, b) for a, b in pairwise(accumulate(self.sizes, initial=0)))
+
+    @property
+    def turned(self) -> Representation:
+        """The same without its fixed coordinates."""
+        return Representation(self.group, self.irreps) if self.fixed else self
 
     @cached_property
     def dims(self) -> tuple[int, ...]:
         """The sorted real dimensions of the non-trivial irreducible parts."""
-        return tuple(sorted(block.stop - block.start for block in self.blocks))
+        return tuple(sorted(self.sizes))
 
     @cached_property
     def dim(self) -> int:
@@ -74,13 +83,13 @@ class Representation:
 
     @cached_property
     def _averaging(self) -> Array:
-        parts = np.repeat(np.arange(len(self.blocks)), [b.stop - b.start for b in self.blocks])
+        parts = np.repeat(np.arange(len(self.sizes)), self.sizes)
         same = parts[:, None] == parts
         return same / same.sum(axis=0)
 
     def act(self, elements: Array, vectors: Array) -> Array:
         """Apply elements to vectors of shape (..., dim), with broadcasting."""
-        turned = self.dim - self.fixed
+        turned = sum(self.sizes)
         vectors = np.asarray(vectors, dtype=float)
         moved = self.group.rotate(self.irreps, np.asarray(elements), vectors[..., :turned])
         if not self.fixed:

@@ -31,7 +31,7 @@ def degenerations(representation: Representation, vector: Array) -> Iterator[Arr
     """Yield nearby vectors whose orbits have a lower dimension, lowest first."""
     speeds = np.linalg.svd(representation.generators @ vector, compute_uv=False)
     speeds = speeds[speeds > ROUNDING * speeds[0]]
-    for dim in np.flatnonzero(speeds[:-1] > _SLOW * speeds[1:]) + 1:
+    for dim in (np.flatnonzero(speeds[:-1] > _SLOW * speeds[1:]) + 1).tolist():
         nearby = vector
         for _ in range(100):
             still = _slowest(representation, nearby, dim)

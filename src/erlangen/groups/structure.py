@@ -55,7 +55,7 @@ def close(algebra: Array) -> Array | None:
         algebra = orthonormal(algebra)
         constants = structure_constants(algebra)
         defect = brackets(algebra, algebra) - np.tensordot(constants, algebra, 1)
-        size = np.linalg.norm(defect)
+        size = float(np.linalg.norm(defect))
         if size < 1e-13 * len(algebra):
             return algebra
         if size > 0.8 * previous:

@@ -14,8 +14,8 @@ from .invariant import Action
 from .judge import Finding
 from .locate import EXACT
 from .neighbors import outlier_cut
-from .reduce import Components, pieces
-from .rows import sum_rows
+from .reduce import Components
+from .rows import pieces, sum_rows
 from .sample import Sample
 from .span import Span
 from .subgroups import typical
@@ -34,10 +34,12 @@ def _common(cloud: Components, groups: Sequence[Group]) -> dict[str, Any]:
 
 def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Sequence[Group]) -> Fit:
     """Return the fit of one orbit."""
-    placement, rows = finding.placement, sample.distinct
-    orbit, span = in_input(placement, cloud, rows)
+    placement = finding.placement
+    orbit, span = in_input(placement, cloud, sample)
     feet = orbit.points(placement.elements)
-    squares = np.concatenate([span.squares(rows[some], feet[some]) for some in pieces(rows)])
+    squares = np.concatenate(
+        [span.squares(sample[some], feet[some]) for some in pieces(*sample.shape)]
+    )
     floor = (EXACT * orbit.radius) ** 2
     cut = max(outlier_cut(squares), floor)
     kept, shown = squares <= cut, squares[:_PREVIEW]
@@ -47,11 +49,11 @@ def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Seque
     else:
         # A pass over a part of many rows first leaves the last step little to do.
         count = len(sample.source)
-        for part in ([sample.source[: count // 16]] if count > 64 * len(rows) else []) + [
+        for part in ([sample.source[: count // 16]] if count > 64 * len(sample) else []) + [
             sample.source
         ]:
             orbit, span, squares = use_all_rows(
-                orbit, span, rows, part, cut, free=finding.rule == "free"
+                orbit, span, sample, part, cut, free=finding.rule == "free"
             )
     inliers = squares <= cut
     mean_square = float(squares[inliers].mean())
@@ -70,7 +72,7 @@ def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Seque
         span=span,
         frame=orbit.matrix,
         base=orbit.base,
-        preview=span.reduce(rows[:_PREVIEW]),
+        preview=span.reduce(sample)[:_PREVIEW],
         preview_distances=span.scale * np.sqrt(shown),
         **_common(cloud, groups),
     )
@@ -122,7 +124,7 @@ def invariant_fit(
         span=span,
         frame=frame,
         base=typical(representation, action.standard[:64]),
-        preview=span.reduce(sample.distinct[:_PREVIEW]),
+        preview=span.reduce(sample)[:_PREVIEW],
         **_common(cloud, groups),
     )
 

@@ -7,16 +7,46 @@ import numpy as np
 from .._typing import Array
 from .metric import Metric
 from .model import Orbit
-from .neighbors import median, nearest, spacing, squared_distances
+from .neighbors import farthest_points, median, nearest, spacing, squared_distances
 
 _PROBES = 1024
 _FINEST = 0.01  # a hole smaller than this share of the orbit counts as visited
+_MOST_CLUSTERS = 9
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
 
 def ball_log_volume(dim: int) -> float:
     """Return the logarithm of the volume of the unit ball."""
     return dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
+
+
+def _standard_log_volume(orbit: Orbit, standard: Array) -> float:
+    """Return the logarithm of the volume of ``rho(G) @ base``, given points spread over it."""
+    if orbit.group.abelian:
+        tangents = 2 * np.pi * orbit.representation.generators @ orbit.base
+        return float(np.linalg.slogdet(tangents @ tangents.T)[1] / 2)
+    # By counting, which a finite stabiliser does not fool as it would a formula.
+    count = 8
+    radii = nearest(standard[:24], standard, count + 1)[1][:, -2:].mean(axis=1)
+    ball = ball_log_volume(orbit.dim) + orbit.dim * np.log(radii + 1e-300).mean()
+    return float(ball + np.log(len(standard) / count))
+
+
+def separation(feet: Array, dim: int) -> float:
+    """Return how far apart the best few clusters lie, in units of their spread along the orbit.
+
+    Cutting an even spread into cells gives about sqrt(12).
+    """
+    best = 0.0
+    for count in range(2, min(_MOST_CLUSTERS, len(feet) // 12) + 1):
+        centers = feet[farthest_points(feet, count)]
+        for _ in range(5):
+            squares = squared_distances(feet, centers)
+            members = squares.argmin(axis=1) == np.arange(count)[:, None]
+            centers = members @ feet / np.maximum(members.sum(axis=1, keepdims=True), 1)
+        spread = np.sqrt(squares.min(axis=1).mean() / dim)
+        best = max(best, median(spacing(centers)) / (spread + 1e-300))
+    return best
 
 
 class Probes:
@@ -35,11 +65,7 @@ class Probes:
             jacobians *= (diagonal.prod(axis=0) * scale**self.dim) ** sign
         self.shares = jacobians / jacobians.sum()
 
-        # Volume by counting, which finite stabilisers do not fool as they would a formula.
-        count = 8
-        radii = nearest(standard[:24], standard, count + 1)[1][:, -2:].mean(axis=1)
-        ball = ball_log_volume(self.dim) + self.dim * np.log(radii + 1e-300).mean()
-        self.log_volume = ball + np.log(len(standard) / count * jacobians.mean())
+        self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
 
     def radius(self, share: float) -> float:
         """Return the radius of a flat ball that holds a given share of the volume."""
@@ -64,19 +90,13 @@ class Probes:
         inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2
         return float(1 - self.shares[inside.any(axis=1)].sum().clip(0, 1))
 
-    def concentration(self, feet: Array) -> float:
-        """Return how many times more close pairs the points make than uniform ones would."""
-        reference = self.points[: len(feet)]
-        ratios = spacing(reference, 2, 256) / spacing(feet[: len(reference)], 2, 256)
-        return float(np.exp(self.dim * np.log(ratios + 1e-300).mean()))
-
     def missing_dimensions(self, feet: Array, noise: float) -> float:
         """Return how many of the orbit's dimensions the points fail to fill, above the noise.
 
         The count of neighbours grows with the radius to the power of the dimension. It is
         compared with the orbit's own growth, so that curvature cancels.
         """
-        anchors = feet[:96]
+        anchors = feet[: 48 * max(self.dim, 2)]
         to_feet, to_probes = (
             squared_distances(anchors, feet),
             squared_distances(anchors, self.points),

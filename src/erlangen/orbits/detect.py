@@ -1,7 +1,10 @@
 """The whole method: reduce, propose, refine, judge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from .._errors import InputError
 from .._typing import Seed
@@ -12,7 +15,7 @@ from .invariant import find_action
 from .judge import Finding, best_of
 from .propose import Proposer
 from .reduce import Components
-from .rows import as_rows
+from .rows import as_rows, column_names
 from .sample import Sample
 
 
@@ -52,8 +55,12 @@ def detect(
     """
     groups = _named_groups(group)
     sample = Sample.of(as_rows(points), 0 if rng is None else rng)
-    cloud = Components.of(sample.distinct)
-    proposers = [Proposer(cloud, wanted) for wanted in groups or [None]]
+    return replace(_fit(sample, groups), columns=column_names(points))
+
+
+def _fit(sample: Sample, groups: list[Group]) -> Fit:
+    cloud = Components.of(sample)
+    proposers = [Proposer(cloud, wanted) for wanted in groups] or [Proposer(cloud, None)]
 
     findings = [finding for proposer in proposers for finding in _search(proposer)]
     best = best_of(findings)
@@ -81,7 +88,7 @@ def _search(proposer: Proposer) -> list[Finding]:
 def _named_groups(group: str | Group | Sequence[str | Group] | None) -> list[Group]:
     if group is None:
         return []
-    groups = [as_group(g) for g in (group if isinstance(group, list | tuple) else [group])]
+    groups = [as_group(name) for name in np.ravel(np.array(group, dtype=object))]
     if not groups:
         raise InputError("The list of groups is empty; leave it out to try every group.")
     return groups

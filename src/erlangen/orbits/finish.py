@@ -8,13 +8,14 @@ import numpy as np
 from .._typing import Array
 from .locate import Locator
 from .model import Orbit, inverse_gram, with_constant
-from .reduce import Components, pieces
+from .reduce import Components
 from .refine import Linearization, Placement
-from .rows import sum_rows
+from .rows import pieces, sum_rows
+from .sample import Sample
 from .span import Span
 
 
-def in_input(placement: Placement, cloud: Components, sample: Array) -> tuple[Orbit, Span]:
+def in_input(placement: Placement, cloud: Components, sample: Sample) -> tuple[Orbit, Span]:
     """Return the orbit on its own span, and that span in the input's coordinates.
 
     Directions beyond the principal components are fitted by regression on the coordinates.
@@ -24,7 +25,7 @@ def in_input(placement: Placement, cloud: Components, sample: Array) -> tuple[Or
     if cloud.axes.shape[1] < len(cloud.center):
         design = with_constant(orbit.standard(placement.elements)) * kept[:, None]
         whole = Span(cloud.center, cloud.axes, cloud.scale)
-        sums = sum(whole.offsets(sample[rows]).T @ design[rows] for rows in pieces(sample))
+        sums = sum(whole.offsets(sample[rows]).T @ design[rows] for rows in pieces(*sample.shape))
         regressed = sums @ inverse_gram(design)
         affine += regressed - cloud.axes @ (cloud.axes.T @ regressed)
     return _on_span(orbit, affine, Span(cloud.center, cloud.axes, cloud.scale))
@@ -36,7 +37,7 @@ def _on_span(orbit: Orbit, affine: Array, span: Span) -> tuple[Orbit, Span]:
 
 
 def use_all_rows(
-    orbit: Orbit, span: Span, sample: Array, rows: Any, cut: float, *, free: bool
+    orbit: Orbit, span: Span, sample: Sample, rows: Any, cut: float, *, free: bool
 ) -> tuple[Orbit, Span, Array]:
     """Take one Newton step on all rows, in one pass; also return their squared distances.
 
@@ -54,7 +55,7 @@ def use_all_rows(
     def summands(block: Array) -> tuple[Array, Array]:
         offsets = span.offsets(block)
         points = offsets @ span.axes
-        elements, _ = locate(points, precision=0.1)
+        elements, _ = locate(points, rough=True)
         system = Linearization(orbit, points, elements, variance)
         offsets -= points @ span.axes.T
         squares = np.vecdot(offsets, offsets) + system.squares

@@ -15,7 +15,7 @@ from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
 from .locate import Locator
 from .model import Orbit
-from .rows import as_rows, map_rows
+from .rows import as_rows, column_names, map_rows
 from .span import Span
 
 if TYPE_CHECKING:
@@ -75,6 +75,9 @@ class Fit:
     preview, preview_distances : ndarray
         Up to 1,000 of the points in the span's coordinates, and their distances to the orbit
         in the input's units. `plot` and `candidates` use them.
+    columns : tuple of str
+        The names of the input's columns, if it had any. A data frame with the same names in
+        another order is put in this one.
     """
 
     verdict: Verdict
@@ -94,11 +97,12 @@ class Fit:
     base: Array
     preview: Array
     preview_distances: Array = field(default_factory=lambda: np.zeros(0))
+    columns: tuple[str, ...] = ()
 
     @property
     def group(self) -> Group | None:
         """The group that acts, or None."""
-        return self.representation and self.representation.group
+        return None if self.representation is None else self.representation.group
 
     @property
     def center(self) -> Array:
@@ -170,7 +174,11 @@ class Fit:
                 f"Pass one element, one point, or as many of each; got {len(elements)} elements "
                 f"and {len(points)} points."
             ) from error
-        standard = self.span.reduce(points) @ np.linalg.inv(self.frame).T
+        standard = (
+            (points - self.center)
+            @ (self.span.axes / self.span.scale)
+            @ np.linalg.inv(self.frame).T
+        )
         change = (representation.act(elements, standard) - standard) @ self.frame.T
         return points + change @ (self.span.scale * self.span.axes.T)
 
@@ -223,7 +231,7 @@ class Fit:
         kind = "weights" if whole.group.abelian else "dimensions"
         if len(whole.irreps) > 12:
             return f"{len(whole.irreps)} irreducible parts"
-        return f"{kind} {Representation(whole.group, whole.irreps)}"
+        return f"{kind} {whole.turned}"
 
     def _action(self, method: str) -> Representation:
         if self.representation is None:
@@ -243,7 +251,7 @@ class Fit:
     def _orbit(self) -> Orbit:
         """The orbit in the span or, for a union of orbits, a typical one in standard form."""
         whole = self._action("transform")
-        turned = Representation(whole.group, whole.irreps)
+        turned = whole.turned
         matrix = self.frame if self.verdict == "orbit" else np.eye(whole.dim, turned.dim)
         return Orbit(turned, self.base[: turned.dim], matrix, np.zeros(whole.dim))
 
@@ -267,6 +275,9 @@ class Fit:
 
     def _map(self, function: Callable[[Array], Array], X: Any, shape: tuple[int, ...]) -> Array:
         """Apply a function of rows to a batch of points, or to a single one."""
+        names = column_names(X)
+        if names != self.columns and sorted(names) == sorted(self.columns):
+            X = np.asarray(X)[:, [names.index(name) for name in self.columns]]
         given = X if hasattr(X, "shape") else as_rows([X])[0].reshape(np.shape(X))
         n = self.n_features
         single = np.prod(given.shape) == n and given.shape[:1] != (1,)

@@ -98,7 +98,7 @@ def spread_evenly(group: Group, elements: Array, size: int) -> Array:
     """
     every, base, _ = fourier_basis(group, size)
     generators = every.generators
-    sizes = np.repeat(*2 * [[block.stop - block.start for block in every.blocks]])
+    sizes = np.repeat(every.sizes, every.sizes)
     # The density is 1 + sum dim * mean(y) . y, and the Casimir is minus the Laplacian.
     factors = sizes / -np.diag((generators @ generators).sum(axis=0))
     for _ in range(24):

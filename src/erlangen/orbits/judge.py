@@ -7,7 +7,7 @@ import numpy as np
 
 from .._typing import Array
 from ..groups import Representation, Symmetry
-from .coverage import Probes, ball_log_volume
+from .coverage import Probes, ball_log_volume, separation
 from .locate import EXACT
 from .model import inverse_gram, with_constant
 from .neighbors import median, nearest, spacing
@@ -19,6 +19,7 @@ _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of 
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a point
 _LAYERED = 1.45  # noise gives 1, and a sheet about 2
+_CLUSTERED = 4.1  # spreads between centres; the density between them falls to a quarter
 _THIN = 0.02  # scatter below this share of the radius cannot hide another dimension
 
 
@@ -193,6 +194,13 @@ class Finding:
         least = (residuals[: len(neighbor)] - residuals[neighbor]) / np.sqrt(2)
         return bool((self._scatter**2).sum() < 1.3 * (least**2).sum())
 
+    @property
+    def _clustered(self) -> bool:
+        """Whether the points form a few clusters, in the input's metric or in the orbit's own."""
+        orbit, feet = self._in_span[0], self._parts[0]
+        forms = () if self._close else (feet, feet @ np.linalg.pinv(orbit.matrix).T)
+        return any(separation(form, orbit.dim) > _CLUSTERED for form in forms)
+
     @cached_property
     def shared(self) -> bool:
         """Whether many outliers lie as close together as the inliers: they are a structure too."""
@@ -212,6 +220,8 @@ class Finding:
             return f"is visited along only {self.coverage:.0%} of its extent"
         if self._probes.missing_dimensions(self._parts[0], self._noise) > 0.6:
             return "has more dimensions than the cloud, which lies on it in clumps or strands"
+        if self._clustered:
+            return "passes through a few separate clusters"
         if not self.closed and not self.undistorted:
             return "is not closed by the points, and does not fit them to the level of the noise"
         if self.layering > _LAYERED:
@@ -234,13 +244,12 @@ class Finding:
         """Whether this is an orbit and nothing is left for another to explain."""
         if self.objection or self.shared:
             return False
-        if self.symmetry and self._probes.concentration(self._parts[0]) > 1.3:
-            return False  # few neighbours can tell a sphere of high dimension from an orbit on it
         if self.rule != "free":
             return self._single_valued
         # Points just beyond the inliers are a misfit that tails off, not outliers.
         fringe = ~self.placement.inliers & (self.placement.squares < 2 * self.placement.cut)
-        noise_alone = self.undistorted and self._isotropic and fringe.mean() < 0.01
+        doubtful = fringe if self.closed else ~self.placement.inliers
+        noise_alone = self.undistorted and self._isotropic and doubtful.mean() < 0.01
         return noise_alone or (self._spans_all and self._relative_scatter < _THIN)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._typing import Array
-from ..groups import Torus, lattice
+from ..groups import Torus, lattice, phasors
 from .liepca import normal_velocity_form
 from .model import Orbit, with_constant
 from .normals import VanishingPolynomials
+from .refine import Placement, refine
 from .relations import CONVINCING, MEDIAN_CHI2, find_relations, wrap
 from .view import View
 
@@ -52,30 +53,49 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
 
 def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
     """Yield orbits of tori near the points of a view: of a given rank, or the smallest first."""
-    points = view.white
-    maps, scatter = turned_planes(points, view.quadrics)
-    round_enough = scatter < _NO_CIRCLE
-    maps, scatter = maps[:, round_enough], scatter[round_enough]
-    m = len(scatter)
-    if m < max(rank or 1, points.shape[1] // 3):
+    maps, scatter = turned_planes(view.white, view.quadrics)
+    k, points = len(view.spreads), view.points[view.core[: 4 * _ROWS]]
+    n_round = np.count_nonzero(scatter < _NO_CIRCLE)
+    if n_round < max(rank or 1, k // 3):
         return
-    phases = np.angle(with_constant(points[: 4 * _ROWS]) @ maps)
+    phases = np.angle(with_constant(view.white[: 4 * _ROWS]) @ maps)
+    yield from _subtori(
+        points, phases[:, scatter < _NO_CIRCLE], scatter[scatter < _NO_CIRCLE], rank
+    )
+
+    # Noise mixes the planes. Fitting the product of all their circles parts them again.
+    if len(scatter) > 1 and n_round >= len(scatter) - 1:
+        points, phases = points[:_ROWS], phases[:_ROWS]
+        product = refine(Placement.near(_circles(points, phases), points, phases), max_steps=8)
+        standard = np.linalg.lstsq(product.orbit.matrix, (points - product.orbit.center).T)[0]
+        planes = np.ascontiguousarray(standard.T).view(complex)
+        scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
+        if scatter.max() < _NO_CIRCLE:
+            yield from _subtori(points, np.angle(planes), scatter, rank)
+
+
+def _circles(points: Array, phases: Array) -> Orbit:
+    """Return the product of circles that best fits points with known phases."""
+    m = phases.shape[1]
+    return Orbit.regress(Torus(m).representation(np.eye(m)), np.tile([1.0, 0.0], m), phases, points)
+
+
+def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> Iterator[Orbit]:
+    """Yield the orbits, within the product of circles, that relations among the phases cut out."""
+    m = len(scatter)
     relations = find_relations(phases, scatter, m - (rank or 1))
-    vectors, constants = relations.vectors, relations.constants
+    found = len(relations.vectors)
     convincing = int(np.count_nonzero(relations.excesses < CONVINCING**2))
-    counts = [m - rank] if rank else list(dict.fromkeys([convincing, len(vectors), convincing - 1]))
-    circles = np.exp(1j * phases[:_ROWS]).view(float)
-    affine = np.linalg.lstsq(with_constant(circles), points[:_ROWS] * view.spreads)[0].T
-    for count in (c for c in counts if 0 <= c <= len(vectors)):
-        kept = vectors[:count]
+    counts = [m - rank] if rank else dict.fromkeys([convincing, found, convincing - 1])
+    product = _circles(points[:_ROWS], phases[:_ROWS])
+    for count in (count for count in counts if 0 <= count <= found):
+        kept = relations.vectors[:count]
         weights = lattice.integer_kernel(kept) if count else np.eye(m, dtype=int)
         # Start from a typical point, moved onto the relations.
-        errors = wrap(phases[:32] @ kept.T - constants[:count])
+        errors = wrap(phases[:32] @ kept.T - relations.constants[:count])
         first = np.vecdot(errors, errors).argmin()
         start = phases[first] - np.linalg.lstsq(kept, errors[first])[0]
-        planes = np.ascontiguousarray(affine[:, :-1]).view(complex) * np.exp(-1j * start)
-        torus = Torus(len(weights))
-        representation, matrix = torus.arrange(weights, planes.view(float).reshape(-1, m, 2))
+        planes = phasors.turn(product.matrix, np.exp(-1j * start)).reshape(-1, m, 2)
+        representation, matrix = Torus(len(weights)).arrange(weights, planes)
         if len(set(representation.irreps)) == len(representation.irreps):
-            base = np.tile([1.0, 0.0], len(representation.irreps))
-            yield Orbit(representation, base, matrix, affine[:, -1])
+            yield Orbit(representation, product.base[: representation.dim], matrix, product.center)

@@ -48,7 +48,7 @@ class Proposer:
 
     def _likely(self, view: View) -> Iterator[Orbit]:
         if self._tori:
-            yield from propose_tori(view, self.group and self.group.dim)
+            yield from propose_tori(view, None if self.group is None else self.group.dim)
         if self._spins:
             for algebra in view.likely_algebras():
                 yield from propose_spins(algebra, self.group)

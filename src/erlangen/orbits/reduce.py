@@ -9,7 +9,7 @@ import numpy as np
 from .._errors import InputError
 from .._typing import Array
 from .neighbors import median
-from .rows import as_points
+from .rows import as_points, pieces
 
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
@@ -95,10 +95,12 @@ class Components:
     scale: float
 
     @classmethod
-    def of(cls, rows: Array, *, robust: bool = True) -> "Components":
-        """Reduce rows of any numeric type; if `robust`, gross outliers have no say in the axes."""
+    def of(cls, rows: Any, *, robust: bool = True) -> "Components":
+        """Reduce an array or a `Sample`; if `robust`, gross outliers have no say in the axes."""
         middle = np.sort(rows[:33], axis=0)[min(len(rows), 33) // 2].astype(float)
-        reach = np.concatenate([np.abs(rows[some] - middle).max(axis=1) for some in pieces(rows)])
+        reach = np.concatenate(
+            [np.abs(rows[some] - middle).max(axis=1) for some in pieces(*rows.shape)]
+        )
         if not reach.any():
             raise InputError("The data are constant: every row is the same point.")
         scale = median(reach[reach > 0])
@@ -107,7 +109,9 @@ class Components:
             center, axes = _axes_from_covariance(rows, core, middle, scale)
         else:
             center, axes = _axes_from_gram(rows, core, middle, scale)
-        points = np.concatenate([(rows[some] - center) @ axes for some in pieces(rows)]) / scale
+        points = (
+            np.concatenate([(rows[some] - center) @ axes for some in pieces(*rows.shape)]) / scale
+        )
         points = np.clip(points, -1e100, 1e100)
         return cls(points, (points[core] ** 2).mean(axis=0), core, center, axes, scale)
 
@@ -139,13 +143,7 @@ class Components:
         # A part of an orbit has a nearly constant norm; noise has a chi-squared one.
         points = self.points[self.core, start:]
         squares = np.vecdot(points, points)
-        return bool(squares.var() > 0.7 * 2 / len(tail) * squares.mean() ** 2)
-
-
-def pieces(array: Array) -> list[slice]:
-    """Cut an array along its first axis, so that a floating-point copy of a piece is small."""
-    size = max(2**22 // array.shape[1], 1)
-    return [slice(start, start + size) for start in range(0, len(array), size)]
+        return bool(squares.var() > 0.7 * (2 / len(tail) - 2 / len(points)) * squares.mean() ** 2)
 
 
 def _leading(gram: Array) -> Array:
@@ -161,7 +159,7 @@ def _leading(gram: Array) -> Array:
 
 
 def _axes_from_covariance(
-    rows: Array, core: Array, middle: Array, scale: float
+    rows: Any, core: Array, middle: Array, scale: float
 ) -> tuple[Array, Array]:
     shifted = (rows[core] - middle) / scale
     mean = shifted.mean(axis=0)
@@ -169,14 +167,14 @@ def _axes_from_covariance(
     return middle + scale * mean, _leading(shifted.T @ shifted)
 
 
-def _axes_from_gram(rows: Array, core: Array, middle: Array, scale: float) -> tuple[Array, Array]:
+def _axes_from_gram(rows: Any, core: Array, middle: Array, scale: float) -> tuple[Array, Array]:
     """For more columns than rows: work on bands of columns, and form no n x n matrix."""
-    bands = pieces(rows.T)
+    bands = pieces(*rows.shape[::-1])
 
     def shifted(band: slice) -> Array:
         return (rows[core, band] - middle[band]) / scale
 
-    gram = sum((lambda block: block @ block.T)(shifted(band)) for band in bands)
+    gram = sum(block @ block.T for block in map(shifted, bands))
     gram = gram - np.mean(gram, axis=0)
     weights = _leading(gram - np.mean(gram, axis=1, keepdims=True))
     weights = np.column_stack([weights - weights.mean(axis=0), np.full(len(core), 1 / len(core))])

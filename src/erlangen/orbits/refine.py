@@ -8,12 +8,11 @@ import numpy as np
 from .._typing import Array
 from ..groups.linalg import polar
 from ..groups.stabilizer import moduli
-from .locate import EXACT, Locator, descend
+from .descent import descend
+from .locate import EXACT, Locator
 from .metric import Metric, dot
 from .model import Orbit, inverse_gram, with_constant
 from .neighbors import outlier_cut
-
-_PRECISION = 0.1  # the joint step finishes what is left of each point's descent
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +31,14 @@ class Placement:
     @classmethod
     def nearest(cls, orbit: Orbit, points: Array, slack: float = EXACT) -> "Placement":
         """Place each point at its nearest point of the orbit."""
-        return cls(orbit, points, *Locator(orbit)(points, precision=_PRECISION), slack)
+        return cls(orbit, points, *Locator(orbit)(points, rough=True), slack)
 
     @classmethod
     def near(
         cls, orbit: Orbit, points: Array, elements: Array, slack: float = EXACT
     ) -> "Placement":
         """Place each point at the local minimum of distance below a given element."""
-        return cls(orbit, points, *descend(orbit, points, elements, _PRECISION, max_steps=4), slack)
+        return cls(orbit, points, *descend(orbit, points, elements, rough=True, max_steps=4), slack)
 
     @cached_property
     def cut(self) -> float:
@@ -82,17 +81,25 @@ class Linearization:
     def __init__(self, orbit: Orbit, points: Array, elements: Array, variance: float) -> None:
         self.orbit = orbit
         self.moduli = moduli(orbit.representation, orbit.base)
-        moved = orbit.representation.act(elements, np.vstack([orbit.base, self.moduli])[:, None])
-        self.design = with_constant(moved[0])
-        self.shape_changes = (orbit.matrix @ moved[1:].mT).reshape(len(self.moduli), points.size)
-        tangents = orbit.velocities @ moved[0].T
+        self._elements = elements
+        standard = orbit.standard(elements)
+        self.design = with_constant(standard)
+        tangents = orbit.velocities @ standard.T
         self.metric = Metric(tangents, variance)
         self.frames = self.metric.forward(tangents)
-        self.residuals = (points - orbit.center).T - orbit.matrix @ moved[0].T
+        self.residuals = (points - orbit.center).T - orbit.matrix @ standard.T
         self.squares = dot(self.residuals, self.residuals)
         if variance:
-            pulled = self.metric.solve(orbit.representation.generators @ moved[0].T)
+            pulled = self.metric.solve(orbit.representation.generators @ standard.T)
             self.residuals += variance / 2 * self.normal((orbit.velocities @ pulled).sum(axis=0))
+
+    @cached_property
+    def shape_changes(self) -> Array:
+        """How the orbit's points move with each modulus, shape (moduli, k * N)."""
+        if not len(self.moduli):
+            return np.zeros((0, self.residuals.size))
+        moved = self.orbit.representation.act(self._elements, self.moduli[:, None])
+        return (self.orbit.matrix @ moved.mT).reshape(len(moved), -1)
 
     def normal(self, vectors: Array) -> Array:
         """Remove from each column its part along the orbit."""
@@ -199,6 +206,7 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         # Each step shrinks the error by about the noise relative to the orbit's bends.
         rate = min(3 * noise + 0.05, 1.0)
         settled = rate**2 * (change @ system.gradient) < 0.05 * len(change) * placement.variance
+        settled &= trial.variance > 0.5 * placement.variance
         placement = trial
         if (settled and trial.inliers.sum() <= 1.01 * kept.sum()) or noise < 1e-9:
             break

@@ -53,7 +53,8 @@ class Relations:
         excesses = variances / (vectors**2 @ noise)
         # Among relations that the noise explains, the short ones are the safest.
         order = np.lexsort([(vectors**2).sum(axis=1), np.maximum(excesses, CONVINCING)])
-        chosen, rest = [], vectors.astype(float)
+        chosen: list[int] = []
+        rest = vectors.astype(float)
         for index in order[variances[order] < _SPREAD_OUT]:
             if (size := rest[index] @ rest[index]) > 1e-9 and len(chosen) < len(noise) - 1:
                 chosen.append(index)
@@ -87,7 +88,7 @@ def _normal_to_steps(phases: Array) -> Iterator[Array]:
     Lattice reduction finds relations of any length, if the noise is low.
     """
     m = phases.shape[1]
-    circles = np.exp(1j * phases).view(float)
+    circles = np.hstack([np.cos(phases), np.sin(phases)])
     near, distances = nearest(circles[: 64 if m < 6 else None], circles, 8)
     steps = wrap(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
     steps = steps[distances[:, 1:].ravel().argsort()]

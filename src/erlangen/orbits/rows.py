@@ -17,7 +17,7 @@ from .._typing import Array
 
 Result = TypeVar("Result")
 
-_PIECE_ROWS = 8192
+_PIECE_ROWS = 2**15
 _PIECE_ENTRIES = 2**21
 
 
@@ -57,6 +57,12 @@ def as_rows(points: Any, name: str = "points") -> Any:
     return rows.reshape(len(rows), math.prod(rows.shape[1:]))
 
 
+def column_names(points: Any) -> tuple[str, ...]:
+    """Return the distinct column names of a data frame, or none."""
+    names = tuple(map(str, getattr(points, "columns", ())))
+    return names if len(set(names)) == len(names) else ()
+
+
 def check_finite(block: Array, numbers: Array | range) -> None:
     """Raise for the first entry that is not finite; `numbers` are the rows' own indices."""
     if block.dtype.kind == "f" and not np.isfinite(block).all():
@@ -79,9 +85,15 @@ def as_points(points: Any, name: str = "points") -> Array:
 
 def take(rows: Any, numbers: Array) -> Array:
     """Return some rows in memory, checked; `numbers` are increasing."""
-    block = np.asarray(rows if len(numbers) == len(rows) else rows[numbers])
+    block = np.asarray(rows[numbers])
     check_finite(block, numbers)
     return block
+
+
+def pieces(count: int, width: int) -> list[slice]:
+    """Cut `count` rows of a given width, so that a floating-point copy of a piece is small."""
+    size = max(_PIECE_ENTRIES // width, 1)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _piece_size(rows: Any) -> int:

@@ -7,12 +7,11 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array, Seed
-from .reduce import pieces
-from .rows import take
+from .rows import check_finite, is_lazy, pieces, take
 
 MIN_POINTS = 10
 _SEARCH_ROWS = 4000
-_MAX_ENTRIES = 2**27  # of a sample held in memory: 1 GB of doubles
+_MAX_ENTRIES = 2**27  # of a sample: wide rows are drawn in smaller numbers
 _MAX_FEATURES = 2**22  # a 2048 x 2048 image
 
 
@@ -20,24 +19,24 @@ _MAX_FEATURES = 2**22  # a 2048 x 2048 image
 class Sample:
     """Distinct rows of the input, in a random order that does not depend on the input's own.
 
+    It is indexed like an array, and copies only the part that is asked for.
+
     Attributes
     ----------
     source : array, shape (N, n)
         The whole input.
-    distinct : ndarray
-        The rows drawn, in their own numeric type and without repeats.
+    stored : ndarray
+        The input if it can be indexed in place, and otherwise the rows drawn from it.
+    order : ndarray
+        The indices of the sample's rows in `stored`.
     positions : ndarray
-        For each row drawn, where it stands in `distinct`.
+        For each row drawn, repeats included, where it stands in the sample.
     """
 
     source: Any
-    distinct: Array
+    stored: Array
+    order: Array
     positions: Array
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether every row of the input was drawn."""
-        return len(self.positions) == len(self.source)
 
     @classmethod
     def of(cls, rows: Any, rng: Seed) -> "Sample":
@@ -49,15 +48,31 @@ class Sample:
         rng = np.random.default_rng(rng)
         size = min(count, _SEARCH_ROWS, max(_MAX_ENTRIES // n, 100))
         numbers = np.arange(count) if size == count else np.sort(rng.choice(count, size, False))
-        drawn = take(rows, numbers)
+        stored, drawn = (take(rows, numbers), np.arange(size)) if is_lazy(rows) else (rows, numbers)
+
         # A fixed projection tells rows apart, and sorts them whatever their order was.
         direction = np.random.default_rng(0).uniform(-1, 1, n) / n
-        lowest = drawn.min(axis=0).astype(float)
-        keys = np.concatenate(
-            [((drawn[some] - lowest) * direction).sum(axis=1) for some in pieces(drawn)]
-        )
+        keys, origin = np.empty(size), np.nan_to_num(stored[drawn[0]].astype(float))
+        for some in pieces(size, n):
+            block = stored[drawn[some]]
+            check_finite(block, numbers[some])
+            keys[some] = ((block - origin) * direction).sum(axis=1)
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        if len(first) == 1:
-            raise InputError("The data are constant: every row is the same point.")
         shuffle = rng.permutation(len(first))
-        return cls(rows, drawn[first[shuffle]], np.argsort(shuffle)[inverse])
+        return cls(rows, stored, drawn[first[shuffle]], np.argsort(shuffle)[inverse])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every row of the input was drawn."""
+        return len(self.positions) == len(self.source)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.order), self.stored.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def __getitem__(self, index: Any) -> Array:
+        rows, columns = index if isinstance(index, tuple) else (index, slice(None))
+        return self.stored[self.order[rows], columns]

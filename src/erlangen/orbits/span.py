@@ -1,10 +1,12 @@
 """The affine subspace that a fit lives in, and the map to it from the input's coordinates."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .._typing import Array
+from .rows import pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +20,15 @@ class Span:
     def offsets(self, rows: Array) -> Array:
         """Return the rows relative to the centre, in units of the scale."""
         offsets = rows - self.center
-        offsets /= self.scale
+        offsets *= 1 / self.scale
         return offsets
 
-    def reduce(self, rows: Array) -> Array:
+    def reduce(self, rows: Any) -> Array:
         """Return the coordinates z of the nearest points of the subspace."""
-        return (rows - self.center) @ (self.axes / self.scale)
+        maps = self.axes / self.scale
+        return (
+            np.concatenate([rows[some] @ maps for some in pieces(*rows.shape)]) - self.center @ maps
+        )
 
     def embed(self, points: Array) -> Array:
         """Return the input's coordinates for points z."""

@@ -26,7 +26,8 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
     """Write a fit to exactly the given path, whole or not at all."""
     record = {name: getattr(fit, name) for name in _VALUES}
     record |= {"format": _FORMAT, "version": FORMAT_VERSION, "scale": fit.span.scale}
-    record |= {"requested": fit.requested, "symmetry": [fit.symmetry.dim, fit.symmetry.factors]}
+    record |= {"requested": fit.requested, "columns": fit.columns}
+    record["symmetry"] = fit.symmetry.dim, fit.symmetry.factors
     arrays = {name: getattr(fit, name) for name in _ARRAYS}
     arrays |= {"center": fit.span.center, "axes": fit.span.axes}
     if representation := fit.representation:
@@ -86,6 +87,7 @@ def _restore(record: dict[str, Any], archive: Any) -> Fit:
         representation=representation,
         symmetry=Symmetry(dim, tuple(factors)),
         requested=tuple(record["requested"]),
+        columns=tuple(record["columns"]),
         span=Span(archive["center"], archive["axes"], record["scale"]),
         **{name: record[name] for name in _VALUES},
         **{name: archive[name] for name in _ARRAYS},

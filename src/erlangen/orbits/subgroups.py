@@ -19,7 +19,7 @@ _MAX_CLOSING = 2_000_000  # entries of all the brackets
 
 def orbit_in(algebra: Algebra, representation: Representation, frame: Array) -> Orbit | None:
     """Return the orbit of a typical point, or None if it cannot span the turned coordinates."""
-    turned = Representation(representation.group, representation.irreps)
+    turned = representation.turned
     axes = frame[:, : turned.dim]
     base = typical(turned, algebra.points[:32] @ axes)
     if not spans(turned, base):
@@ -83,6 +83,13 @@ def propose_transitive(algebra: Algebra, group: Group | None) -> Iterator[tuple[
         generators = generators / np.linalg.norm(generators, axis=(1, 2), keepdims=True)
         speeds = np.median(_speeds(generators, algebra.points[:32]), axis=0)
         return int(np.count_nonzero(speeds > _AT_REST * speeds[0]))
+
+    k = algebra.points.shape[1]
+    on_sphere = len(algebra.basis) == k * (k - 1) // 2
+    if isinstance(group, CompactGroup) and on_sphere and group.defining.dim == k:
+        # SU(n), U(n) and Sp(n) are transitive on spheres, in any frame, without being ideals.
+        if orbit := orbit_in(algebra, group.defining, np.eye(k)):
+            yield orbit, structure.symmetry_of(ideals)
 
     most = freedom(tuple(ideals))
     for chosen in sums_of(ideals):

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
 from .._typing import Array
 from .liepca import MAX_DIM, LiePCA
-from .neighbors import median, outlier_cut, spacing
+from .neighbors import farthest_points, median, outlier_cut, spacing
 from .normals import LocalShape, VanishingPolynomials
 from .reduce import Components
 
@@ -116,12 +117,14 @@ class View:
         points, center, matrix = self._rounded
         count, k = points.shape
         anchors = max(1000, 3 * k * k)
-        for n_neighbors, degree in ((12, 2), (40, 3), (100, 4))[: 1 if k > 24 else 3]:
-            if math.comb(k + degree, degree) <= min(_MAX_MONOMIALS, count / 2):
+        affordable = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
+        # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
+        for degree, n_neighbors in zip_longest(affordable, (12, 40, 100) if k <= 24 else (12,)):
+            if degree:
                 normals = self._polynomials(points, matrix, degree).normals(anchors, 1)
                 operator = LiePCA.from_normals(normals, points[: len(normals)])
                 yield from _kernels(operator, points, center, matrix, 1)
-            if n_neighbors <= count / 4:
+            if n_neighbors and n_neighbors <= count / 4:
                 shape = LocalShape(points, anchors, n_neighbors)
                 for dim in shape.dimensions()[:2]:
                     operator = LiePCA.from_normals(shape.normals(dim), shape.anchors)
@@ -129,7 +132,7 @@ class View:
 
 
 class Views:
-    """The views of one cloud: of all its rows or its dense part, in several numbers of columns."""
+    """The views of one cloud: of all its rows, its dense part or an even cover of it."""
 
     def __init__(self, cloud: Components) -> None:
         self._cloud = cloud
@@ -141,11 +144,14 @@ class Views:
 
     def ranked(self, choice: int) -> Iterator[View]:
         """Yield the views in the `choice`-th likeliest number of columns."""
-        # Outliers spread over every column, and many columns cost more than removing them.
-        dense_first = self._cloud.ranks[0] > _FEW_COLUMNS
-        for dense in (dense_first, not dense_first):
-            views = (self._dense if dense else self._plain)[choice : choice + 1]
-            yield from (view for view in views if view.structured)
+        kinds = ["_plain", "_dense", "_spread"]
+        if self._cloud.ranks[0] > _FEW_COLUMNS:
+            # Outliers spread over every column, and many columns cost more than removing them.
+            kinds[:2] = "_dense", "_plain"
+        for kind in kinds:
+            yield from (
+                view for view in getattr(self, kind)[choice : choice + 1] if view.structured
+            )
 
     @staticmethod
     def _of(cloud: Components) -> list[View]:
@@ -153,10 +159,23 @@ class Views:
         return [View(cloud.points[:, :k], cloud.core) for k in ranks]
 
     @cached_property
+    def _gaps(self) -> Array:
+        rows = self._cloud.core
+        return spacing(self._cloud.points[rows], min(3, len(rows) - 1))
+
+    @cached_property
+    def _spread(self) -> list[View]:
+        """The view of rows that cover the cloud evenly, if the sampling is far from even."""
+        rows = self._cloud.core
+        if len(rows) < 400 or np.quantile(self._gaps, 0.98) < 2 * median(self._gaps):
+            return []
+        cover = rows[np.sort(farthest_points(self._cloud.points[rows], len(rows) // 4))]
+        return self._of(self._cloud.among(cover))[:1]
+
+    @cached_property
     def _dense(self) -> list[View]:
         """Views of the rows that have close neighbours, as scattered outliers do not."""
-        rows = self._cloud.core
-        gaps = spacing(self._cloud.points[rows], min(3, len(rows) - 1))
+        rows, gaps = self._cloud.core, self._gaps
         # Noise in many dimensions adds a constant to the gaps, so judge by their spread.
         low, middle = np.quantile(gaps, [0.1, 0.4])
         core = rows[gaps <= middle + 4 * (middle - low)]

@@ -1,0 +1,90 @@
+"""Large inputs: `detect` and `transform` beside one PCA, and an array larger than memory.
+
+Usage: python benchmarks/orbit_large.py [--dask-gigabytes 10]
+"""
+
+import argparse
+import tempfile
+import time
+
+import numpy as np
+from measure import peak_memory, seconds
+from orbit_scaling import cloud
+from sklearn.decomposition import PCA
+
+import erlangen as er
+
+INPUTS = [
+    ("SO(2)", 1_000_000, 100, 0.01),
+    ("T^2", 1_000_000, 100, 0.01),
+    ("SO(3)", 1_000_000, 100, 0.01),
+    ("SO(2)", 2_000, 50_000, 0.002),
+]
+
+
+def beside_pca(group, count, n_features, noise):
+    points = cloud(group, count, n_features, noise)
+
+    def decode():
+        return er.detect(points, group).transform(points)
+
+    pca = min(seconds(lambda: PCA(10).fit_transform(points)) for _ in range(2))
+    ours = min(seconds(decode) for _ in range(2))
+    print(
+        f"| {group} | {count:,} x {n_features:,} | {ours:.1f} | {pca:.2f} | {ours / pca:.1f} "
+        f"| {peak_memory(decode) / points.nbytes:.2f} |",
+        flush=True,
+    )
+
+
+def beyond_memory(gigabytes):
+    """Write a Zarr array, and decode it on two workers of 2 GB each."""
+    import dask.array as da
+    from distributed import Client, LocalCluster
+
+    truth = er.datasets.random_orbit("SO(2)", (1, 3, 5), n_features=100, rng=0)
+    rows = 100_000  # 80 MB a chunk
+
+    def chunk(block_id=None):
+        rng = np.random.default_rng(block_id)
+        clean = truth.representation.act(rng.uniform(0, 2 * np.pi, (rows, 1)), truth.base)
+        return clean @ truth.frame.T + rng.normal(0, 0.01, (rows, 100))
+
+    chunks = ((rows,) * round(gigabytes / 0.08), (100,))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "2GB"}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        da.map_blocks(chunk, chunks=chunks, meta=np.empty((0, 100))).to_zarr(folder)
+        points, start = da.from_zarr(folder), time.perf_counter()
+        fit = er.detect(points, "SO(2)")
+        middle = time.perf_counter()
+        angles = fit.transform(points).compute()
+        peaks = client.run(lambda dask_worker: max(dask_worker.monitor.quantities["memory"]))
+        print(
+            f"\n{points.nbytes / 1e9:.0f} GB on two workers of 2 GB: {fit}; detect "
+            f"{middle - start:.0f} s, transform of {len(angles):,} rows "
+            f"{time.perf_counter() - middle:.0f} s, peak {max(peaks.values()) / 1e9:.2f} GB a "
+            f"worker, error of the orbit {np.sqrt(np.mean(fit.distance(truth.clean) ** 2)):.1e}."
+        )
+
+
+def main(argv=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dask-gigabytes", type=float, default=10)
+    options = parser.parse_args(argv)
+    print(
+        "| Group | Input | Erlangen, s | PCA, s | Ratio | Extra memory / input |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for row in INPUTS:
+        beside_pca(*row)
+    if options.dask_gigabytes:
+        beyond_memory(options.dask_gigabytes)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""Descent of many points at once to local minima of their distance to an orbit."""
+
+import numpy as np
+
+from .._typing import Array
+from .metric import Metric, dot
+from .model import Orbit
+
+_MAX_TURN = 0.7  # radians; the tangent says little about the orbit further on
+ROUGH = 0.1  # a last step this share of the distance leaves the distance right to 1%
+_FINE = (
+    1e-5  # a last step this share of the radius leaves an error of its square, or times the noise
+)
+
+
+def descend(
+    orbit: Orbit,
+    points: Array,
+    elements: Array,
+    *,
+    rough: bool,
+    max_steps: int = 60,
+    standard: Array | None = None,
+) -> tuple[Array, Array]:
+    """Move each element downhill to a nearest point; return them and the squared distances.
+
+    `standard` saves work where ``orbit.standard(elements)`` is already known.
+    """
+    targets = np.ascontiguousarray((points - orbit.center).T)
+    share, floor = (ROUGH**2, 1e-18) if rough else (0.0, _FINE**2)
+    found, squares = np.empty(elements.shape), np.empty(len(points))
+    active, current = np.arange(len(points)), elements
+    standard = orbit.standard(elements) if standard is None else standard
+    distance, step, fall = newton_step(orbit, targets, standard)
+    for remaining in range(max_steps, -1, -1):
+        trial = orbit.group.step(current, step.T)
+        small = fall <= share * distance + floor * orbit.radius**2  # so small as to need no check
+        if not remaining:
+            trial, fall, small = np.where(small[:, None], trial, current), fall * small, active >= 0
+        if small.any():
+            found[active], squares[active] = trial, np.maximum(distance - fall, 0)
+            going = np.flatnonzero(~small)
+            active, distance, fall = active[going], distance[going], fall[going]
+            targets, step = targets.take(going, axis=1), step.take(going, axis=1)
+            current, trial = current.take(going, axis=0), trial.take(going, axis=0)
+        if not len(active):
+            break
+        new_distance, new_step, new_fall = newton_step(orbit, targets, orbit.standard(trial))
+        if len(worse := np.flatnonzero(new_distance > distance * (1 + 1e-12))):
+            trial[worse], new_distance[worse] = current[worse], distance[worse]
+            new_step[:, worse], new_fall[worse] = step[:, worse] / 3, fall[worse] / 3
+        current, distance, step, fall = trial, new_distance, new_step, new_fall
+    return found, squares
+
+
+def newton_step(orbit: Orbit, targets: Array, standard: Array) -> tuple[Array, Array, Array]:
+    """Return the squared distances, a step in the algebra, and the fall that it should bring.
+
+    The direction is Gauss-Newton's. The length allows for the orbit's curvature along it,
+    without which far points converge slowly. Targets and steps have the points in columns.
+    """
+    residuals = targets - orbit.matrix @ standard.T
+    squares = dot(residuals, residuals)
+    tangents = orbit.velocities @ standard.T
+    slope = np.einsum("akn,kn->an", tangents, residuals)
+    step = Metric(tangents, 0.01 * squares).solve(slope)
+    motion = np.einsum("an,amn->mn", step, orbit.representation.generators @ standard.T)
+    bend = dot(step, np.einsum("amn,mn->an", orbit.velocities.mT @ residuals, motion))
+    fall = dot(step, slope)
+    length = fall / np.maximum(fall - bend, 0.05 * fall + 1e-300)
+    turn = np.sqrt(dot(motion, motion) / (orbit.base @ orbit.base))
+    length = np.minimum(length, _MAX_TURN / (turn + 1e-300))
+    return squares, length * step, length * fall
