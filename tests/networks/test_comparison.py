@@ -54,11 +54,12 @@ def test_bootstrap_graphs_keep_the_density_and_the_hubs():
     assert drawn.std() == pytest.approx(graph.sum(axis=0).std(), rel=0.4)
 
 
-def test_shape_ignores_thinning():
+@pytest.mark.parametrize("method", ["split", "exact"])
+def test_shape_ignores_thinning(method):
     def draw(rng):
         return blocks(50, 0.4, 0.1, rng), blocks(150, 0.4 / 3, 0.1 / 3, rng)
 
-    assert rejections(draw, 30, aspect="shape") <= 4
+    assert rejections(draw, 30, method, "shape") <= 4
     headline = er.compare(*draw(np.random.default_rng(1)), rng=0).summary().splitlines()[0]
     assert "similar mean degree and different size" in headline
     assert headline.endswith("no difference in shape was found.")

@@ -40,6 +40,11 @@ class Source:
         """The share of pairs that are linked."""
         return len(self.edges) / (self.n * (self.n - 1) / 2)
 
+    def thin(self, density: float, rng: np.random.Generator) -> "Source":
+        """Return the graph with just enough of its edges, chosen at random, to have `density`."""
+        count = max(round(len(self.edges) * density / self.density), 1)
+        return Source(self.n, self.edges[rng.permutation(len(self.edges)) < count])
+
     def cut(self, shuffles: int, size: int, density: float, rng: np.random.Generator) -> Array:
         """Return the features, shape (shuffles, blocks, features), after thinning to `density`."""
         shape = shuffles, min(self.n // size, _MOST_BLOCKS), size

@@ -32,9 +32,12 @@ def exact_test(
     ]
     for source, seed in zip(sources, seeds, strict=True):
         raw.append(source.cut(1, size, source.density, np.random.default_rng(seed))[0])
-        features = source.cut(1, size, density, np.random.default_rng(seed))[0]
+        # Blocks must be exchangeable, so each is corrected for its density after the thinning.
+        sparser = source.thin(density, np.random.default_rng([seed, 1]))
+        features = sparser.cut(1, size, sparser.density, np.random.default_rng(seed))[0]
         means.append(features.mean(axis=0))
-        thinned.append(source.linearise(features, np.mean(slopes, axis=0)))
+        thinned.append(sparser.linearise(features, np.mean(slopes, axis=0)))
+        thinned[-1][:, 0] = raw[-1][:, 0]
     contrast = np.concatenate(
         [np.full(len(f), sign / len(f)) for f, sign in zip(raw, (1, -1), strict=True)]
     )
