@@ -1,6 +1,7 @@
 """Hausdorff and Wasserstein distances against closed forms and independent solvers."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
@@ -100,6 +101,14 @@ def test_orbit_average_spreads_each_point_over_its_own_orbit(circle):
     assert np.allclose(np.sort(np.linalg.norm(moved, axis=1)), np.repeat([1, 3], 1000))
     assert np.abs(moved.mean(axis=0)).max() < 0.15
     assert np.array_equal(moved, er.orbit_average([[1, 0], [0, 3]], circle, 2000, rng=0))
+
+
+def test_data_frames_are_matched_by_column_name():
+    frame = pd.DataFrame(ring(np.linspace(0, 6.2, 100)) * [3, 1], columns=["x", "y"])
+    swapped, fit = frame[["y", "x"]], er.detect(frame, "SO(2)")
+    assert er.wasserstein(frame, swapped) == 0
+    assert er.hausdorff(swapped, fit) < 1e-9
+    assert er.hausdorff(er.orbit_average(swapped, fit, rng=0), fit) < 1e-9
 
 
 def test_the_steps_work_alone():

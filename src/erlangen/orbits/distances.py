@@ -12,7 +12,7 @@ from ..groups import Group
 from .closest import ClosestAlgebra
 from .fit import Fit
 from .neighbors import nearest
-from .rows import as_points, map_rows
+from .rows import as_points, column_names, map_rows
 from .transport import transport_cost
 
 _TREE_DIM = 40  # in more columns, a matrix product is faster than a k-d tree
@@ -108,7 +108,7 @@ def orbit_average(
     >>> hausdorff(orbit_average(points, fit, 1000, rng=0), fit) < 1e-6
     True
     """
-    cloud = as_points(points)
+    cloud = _in_order(points, column_names(action))
     if not isinstance(action, Fit | ClosestAlgebra):
         raise InputError("The action must be the result of detect or of closest_algebra.")
     count = len(cloud) if n_samples is None else n_samples
@@ -131,13 +131,22 @@ def _group(action: Fit | ClosestAlgebra) -> Group:
 
 def _sets(*given: Any) -> list[Array | Fit]:
     """Check that each is a cloud or a single orbit, and that they lie in one space."""
-    sets = [each if isinstance(each, Fit) else as_points(each) for each in given]
+    orders = [each.columns for each in given if isinstance(each, Fit)]
+    order = next(filter(None, [*orders, *map(column_names, given)]), ())
+    sets = [each if isinstance(each, Fit) else _in_order(each, order) for each in given]
     for each in sets:
         if isinstance(each, Fit) and each.verdict != "orbit":
             cure = "orbit_average(points, fit)" if each.verdict == "invariant" else "the points"
             raise InputError(f"A fit with verdict {each.verdict!r} has no orbit; pass {cure}.")
     _check_widths(*(each.n_features if isinstance(each, Fit) else each.shape[1] for each in sets))
     return sets
+
+
+def _in_order(points: Any, order: tuple[str, ...]) -> Array:
+    """Return a cloud as an array; a data frame with the named columns is put in their order."""
+    cloud, names = as_points(points), column_names(points)
+    named = bool(order) and sorted(names) == sorted(order)
+    return cloud[:, [names.index(name) for name in order]] if named else cloud
 
 
 def _check_widths(*widths: int) -> None:
