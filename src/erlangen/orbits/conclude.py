@@ -13,7 +13,7 @@ from .fit import Fit
 from .invariant import Action
 from .judge import Finding
 from .locate import EXACT
-from .neighbors import outlier_cut
+from .neighbors import closest, outlier_cut
 from .reduce import Components
 from .rows import pieces, sum_rows
 from .sample import Sample
@@ -101,7 +101,6 @@ def invariant_fit(
     action: Action, view: View, cloud: Components, sample: Sample, groups: Sequence[Group]
 ) -> Fit:
     """Return the fit of an action that keeps the cloud."""
-    _check_the_rest(sample)
     # The view is an orthogonal projection of the components: recover it by regression.
     design = np.column_stack([view.points[view.core], np.ones(len(view.core))])
     affine = cloud.axes @ np.linalg.lstsq(design, cloud.points[view.core])[0].T
@@ -110,14 +109,22 @@ def invariant_fit(
     span = Span(center, axes, cloud.scale)
     representation, mean_square = action.representation, float(np.mean(action.gaps**2))
     spread = float(view.spreads @ view.spreads)
+    # An outlier is far from the orbits of the other points.
+    others = action.standard[:_PREVIEW]
+    others = representation.act(representation.group.sample(len(others), rng=1), others) @ frame.T
+
+    def gaps(block: Array) -> tuple[Array, Array]:
+        return np.zeros(0), span.squares(block, others[closest(span.reduce(block), others)])
+
+    squares = sum_rows(gaps, sample.source)[1]
     return Fit(
         verdict="invariant",
         representation=representation,
         symmetry=Symmetry(representation.group.dim, representation.group.factors),
         residual=cloud.scale * float(np.sqrt(mean_square)),
-        explained=spread / (spread + mean_square),
+        explained=spread / (float(cloud.points[view.core].var(axis=0).sum()) + mean_square),
         coverage=float(np.mean(action.gaps <= np.sqrt(outlier_cut(action.spacings**2)))),
-        inliers=np.ones(len(sample.source), dtype=bool),
+        inliers=squares <= outlier_cut(squares),
         score=action.hollowness,
         rule="free",
         reason="",

@@ -53,9 +53,8 @@ class Probes:
     """Points spread over an orbit, each with its share of the volume in the input space."""
 
     def __init__(self, orbit: Orbit) -> None:
-        self.dim = orbit.dim
-        standard = orbit.grid[1][:_PROBES]
-        self.points = standard @ orbit.matrix.T
+        self.dim, self._orbit = orbit.dim, orbit
+        self._elements, standard = (array[:_PROBES] for array in orbit.grid)
         # The Jacobian is the ratio of two volume forms; a stabiliser adds the same to both.
         jacobians = np.ones(len(standard))
         for sign, maps in ((1, orbit.velocities), (-1, orbit.representation.generators)):
@@ -66,6 +65,22 @@ class Probes:
         self.shares = jacobians / jacobians.sum()
 
         self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
+        self.points = self.place(self._elements, standard @ orbit.matrix.T)
+
+    def place(self, elements: Array, feet: Array) -> Array:
+        """Return points whose distances stand for distances along the orbit.
+
+        A curve is unrolled onto a circle, since a long one passes close to itself everywhere.
+        """
+        if self._orbit.group.dim > 1:
+            return feet
+        order = self._elements[:, 0].argsort()
+        lengths = np.cumsum(self.shares[order]) - self.shares[order] / 2
+        angles = self._elements[order, 0]
+        turned = elements + np.interp(
+            elements, angles, 2 * np.pi * lengths - angles, period=2 * np.pi
+        )
+        return np.exp(self.log_volume) / (2 * np.pi) * np.hstack([np.cos(turned), np.sin(turned)])
 
     def radius(self, share: float) -> float:
         """Return the radius of a flat ball that holds a given share of the volume."""

@@ -21,14 +21,16 @@ def descend(
     rough: bool,
     max_steps: int = 60,
     standard: Array | None = None,
-) -> tuple[Array, Array]:
-    """Move each element downhill to a nearest point; return them and the squared distances.
+) -> tuple[Array, Array, Array]:
+    """Move each element downhill to a nearest point.
 
+    Returns the elements, the squared distances, and how many of each point's steps overshot.
     `standard` saves work where ``orbit.standard(elements)`` is already known.
     """
     targets = np.ascontiguousarray((points - orbit.center).T)
     share, floor = (ROUGH**2, 1e-18) if rough else (0.0, _FINE**2)
     found, squares = np.empty(elements.shape), np.empty(len(points))
+    setbacks = np.zeros(len(points), dtype=int)
     active, current = np.arange(len(points)), elements
     standard = orbit.standard(elements) if standard is None else standard
     distance, step, fall = newton_step(orbit, targets, standard)
@@ -47,10 +49,11 @@ def descend(
             break
         new_distance, new_step, new_fall = newton_step(orbit, targets, orbit.standard(trial))
         if len(worse := np.flatnonzero(new_distance > distance * (1 + 1e-12))):
+            setbacks[active[worse]] += 1
             trial[worse], new_distance[worse] = current[worse], distance[worse]
             new_step[:, worse], new_fall[worse] = step[:, worse] / 3, fall[worse] / 3
         current, distance, step, fall = trial, new_distance, new_step, new_fall
-    return found, squares
+    return found, squares, setbacks
 
 
 def newton_step(orbit: Orbit, targets: Array, standard: Array) -> tuple[Array, Array, Array]:

@@ -67,7 +67,7 @@ def _fit(sample: Sample, groups: list[Group]) -> Fit:
     if best and not best.objection and not best.shared:
         return orbit_fit(best, cloud, sample, groups)
     for proposer in proposers:
-        for view in proposer.views.ranked(0):
+        for view in proposer.views.narrow():
             if action := find_action(view, proposer.group):
                 return invariant_fit(action, view, cloud, sample, groups)
     if best and not best.objection:

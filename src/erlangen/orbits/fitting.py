@@ -44,7 +44,7 @@ def _rebased(placement: Placement) -> Placement:
     orbit, points = placement.orbit, placement.points
     for _ in range(_REBASINGS if len(moduli(orbit.representation, orbit.base)) else 0):
         finding = Finding(placement)
-        if finding.radial_share > 0.5 or not finding.promising:
+        if finding.radial or not finding.promising:
             break
         orbit = placement.orbit
         bases = np.linalg.lstsq(orbit.matrix, (points[:4] - orbit.center).T)[0].T

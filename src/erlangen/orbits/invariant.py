@@ -15,7 +15,6 @@ from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of
 from .view import Algebra, View
 
-_MAX_DIM = 16  # a step on the frame costs the fifth power of the dimension
 _MOVED = 600  # points moved in each test
 # Means of log(distance to the cloud / spacing within it). For moved points this is the
 # divergence from the moved cloud, per dimension: 0 if the sampling is invariant too.
@@ -123,8 +122,6 @@ def _representations(
 def find_action(view: View, group: Group | None) -> Action | None:
     """Return the largest action that keeps a hollow cloud, or None."""
     points = view.points[view.core]
-    if points.shape[1] > _MAX_DIM:
-        return None
     shape = LocalShape(points, len(points), 16)
     normals = shape.normals(shape.dimensions()[0])
     found: list[Action] = []

@@ -66,14 +66,14 @@ class Locator:
         inside = offsets @ self._axes
         near = closest(inside, self._grid)
         starts, standard = self._elements.take(near, axis=0), self._standard.take(near, axis=0)
-        found, squares = descend(orbit, inside, starts, rough=rough, standard=standard)
+        found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
 
         def try_again(rows: Array, starts: Array) -> Array:
             """Descend from each row's most promising start; return the rows that gained."""
             distance, _, fall = newton_step(orbit, inside[rows].T, orbit.standard(starts))
             order = np.lexsort([distance - fall, rows])
             best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
-            others, rivals = descend(orbit, inside[rows[best]], starts[best], rough=rough)
+            others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)
             better = rivals < squares[rows[best]] * (1 - (4 * ROUGH**2 if rough else 1e-6))
             rows = rows[best[better]]
             found[rows], squares[rows] = others[better], rivals[better]
@@ -89,8 +89,10 @@ class Locator:
                 break
             rows = moved[rows]
             moved = try_again(rows, orbit.group.compose(found[rows], elements[sheets]))
-        if len(far := np.flatnonzero(misplaced & (squares > (_FAR * orbit.radius) ** 2))):
-            # Far from the orbit, unrelated parts of it can tie.
+        # Far from the orbit, unrelated parts of it can tie; and a descent in exponential
+        # coordinates can stall where they are singular.
+        unsure = (squares > (_FAR * orbit.radius) ** 2) | (setbacks > 1)
+        if len(far := np.flatnonzero(misplaced & unsure)):
             for runner_up in nearest(inside[far], self._grid, _RESTARTS + 1)[0].T[1:]:
                 try_again(far, self._elements[runner_up])
         if inside.shape != offsets.shape:
@@ -105,7 +107,7 @@ def _nearby_sheets(orbit: Orbit) -> tuple[Array, Array]:
     elements, standard = orbit.grid
     target = scaled.matrix @ orbit.base
     starts = elements[np.argsort(-standard @ (scaled.matrix @ target))[: len(elements) // 24 + 16]]
-    found, squares = descend(
+    found, squares, _ = descend(
         scaled, np.tile(target, (len(starts), 1)), starts, rough=True, max_steps=4
     )
     gaps = np.sqrt(squares)

@@ -40,7 +40,7 @@ class Proposer:
         for view in self.views:
             for orbit in self._likely(view):
                 yield from self._fitted(orbit, view)
-        for view in self.views.ranked(0):
+        for view in self.views.likeliest():
             yield from self._from_algebras(view)
         if self._tori or self._spins:
             yield from self._from_trials()
@@ -55,10 +55,10 @@ class Proposer:
 
     def _from_algebras(self, view: View) -> Iterator[Finding]:
         for algebra in view.algebras if self._spins or self._others else ():
-            for orbit, symmetry in propose_transitive(algebra, self.group) if self._others else ():
-                yield from self._fitted(orbit, view, symmetry)
             for orbit in propose_spins(algebra, self.group) if self._spins else ():
                 yield from self._fitted(orbit, view)
+            for orbit, symmetry in propose_transitive(algebra, self.group) if self._others else ():
+                yield from self._fitted(orbit, view, symmetry)
 
     def _fitted(
         self, orbit: Orbit, view: View, symmetry: Symmetry | None = None
@@ -76,7 +76,7 @@ class Proposer:
         if not trial.promising or (earlier and trial.gain < max(earlier) + 0.3):
             return
         placement = trial.placement
-        if len(placement.points) < len(view.points):
+        if placement.points is not view.points:
             placement = Placement.nearest(placement.orbit, view.points)
         if view.points.shape != self.cloud.points.shape or view.core is not self.cloud.core:
             placement = placement.lift(self.cloud.points)

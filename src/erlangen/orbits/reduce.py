@@ -140,10 +140,12 @@ class Components:
         aspect = min((len(self.center) - start) / len(self.core), 1.0)
         if tail[0] > 1.25 * (1 + np.sqrt(aspect)) ** 2 * tail.mean():  # Marchenko and Pastur
             return False
-        # A part of an orbit has a nearly constant norm; noise has a chi-squared one.
+        # Noise has a chi-squared norm. That of a part of an orbit is nearly constant, or has a
+        # long tail if the part shows only where few points lie.
         points = self.points[self.core, start:]
         squares = np.vecdot(points, points)
-        return bool(squares.var() > 0.7 * (2 / len(tail) - 2 / len(points)) * squares.mean() ** 2)
+        expected = 2 / len(tail) * squares.mean() ** 2
+        return bool(0.7 * (1 - len(tail) / len(points)) < squares.var() / expected < 2)
 
 
 def _leading(gram: Array) -> Array:

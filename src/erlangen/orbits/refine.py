@@ -38,7 +38,9 @@ class Placement:
         cls, orbit: Orbit, points: Array, elements: Array, slack: float = EXACT
     ) -> "Placement":
         """Place each point at the local minimum of distance below a given element."""
-        return cls(orbit, points, *descend(orbit, points, elements, rough=True, max_steps=4), slack)
+        return cls(
+            orbit, points, *descend(orbit, points, elements, rough=True, max_steps=4)[:2], slack
+        )
 
     @cached_property
     def cut(self) -> float:

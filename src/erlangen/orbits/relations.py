@@ -4,6 +4,7 @@ The points of a torus orbit have one phase in each turned plane, and the weights
 integer vectors orthogonal to all the relations.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -70,36 +71,54 @@ def find_relations(phases: Array, noise: Array, enough: int) -> Relations:
     """Search for relations among phases with given variances, until `enough` are convincing."""
     m = len(noise)
     found = Relations(np.zeros((0, m), dtype=int), np.zeros(0), np.zeros(0))
-    for basis in _normal_to_steps(phases) if m > 1 else ():
-        found = Relations.among(np.vstack([found.vectors, basis]), phases, noise)
+    if m == 1 or not enough:
+        return found
+
+    def candidates() -> Iterator[Array]:
+        yield from _normal_to_steps(phases)
+        known = -1
+        while known < (known := len(found.convincing)):
+            yield _most_coherent(phases, found.convincing)
+        yield _congruent(phases, noise)
+
+    for vectors in candidates():
+        found = Relations.among(np.vstack([found.vectors, vectors]), phases, noise)
         if len(found.convincing) >= enough:
-            return found
-    known = -1
-    while known < len(found.convincing) < enough:
-        known = len(found.convincing)
-        coherent = _most_coherent(phases, found.convincing)
-        found = Relations.among(np.vstack([found.vectors, coherent]), phases, noise)
+            break
     return found
 
 
 def _normal_to_steps(phases: Array) -> Iterator[Array]:
     """Yield bases of Z^m whose short vectors are nearly normal to the steps between neighbours.
 
-    Lattice reduction finds relations of any length, if the noise is low.
+    This is the cheapest way, and works while neighbours lie on one strand.
     """
     m = phases.shape[1]
     circles = np.hstack([np.cos(phases), np.sin(phases)])
-    near, distances = nearest(circles[: 64 if m < 6 else None], circles, 8)
+    near, distances = nearest(circles[: 64 if m < 6 else 256], circles, 8)
     steps = wrap(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
-    steps = steps[distances[:, 1:].ravel().argsort()]
+    steps = steps[distances[:, 1:].ravel().argsort()[: len(steps) // 2]]
+    spreads, axes = np.linalg.eigh(steps.T @ steps)
+    spreads = np.maximum(spreads / (spreads[-1] + 1e-300), 0)
     basis = np.eye(m, dtype=int)
-    # The closest pairs never jump between strands; the farther ones rise above the noise.
-    for count in (len(steps) // 2, max(len(steps) // 20, m)):
-        spreads, axes = np.linalg.eigh(steps[:count].T @ steps[:count])
-        spreads = np.maximum(spreads / (spreads[-1] + 1e-300), 0)
-        for power in (1.0, 0.5, 1.5):
-            basis = lattice.reduce_basis(basis @ (axes * np.maximum(spreads**power, 1e-6))) @ basis
-            yield basis
+    for power in (1.0, 0.5):  # the higher power trusts the tangent more
+        basis = lattice.reduce_basis(basis @ (axes * np.maximum(spreads**power, 1e-6))) @ basis
+        yield basis
+
+
+def _congruent(phases: Array, noise: Array) -> Array:
+    """Solve ``k . (phase_i - phase_0) = 0`` modulo 2 pi at a few points, by lattice reduction.
+
+    This finds relations of any length with no neighbours at all, if the noise is low.
+    """
+    m, deviation = len(noise), max(float(np.sqrt(noise.mean())), 1e-5)
+    count = min(math.ceil(3 * m / -math.log(min(deviation, 0.3))) + 4, 16, len(phases) - 1)
+    differences = (phases[1 : count + 1] - phases[0]).T
+    basis = np.block(
+        [[deviation * np.eye(m), differences], [np.zeros((count, m)), 2 * np.pi * np.eye(count)]]
+    )
+    vectors = lattice.reduce_basis(basis)[:m, :m]
+    return vectors[vectors.any(axis=1)]
 
 
 @lru_cache(maxsize=32)

@@ -14,6 +14,7 @@ from .model import Orbit
 from .view import Algebra
 
 _AT_REST = 0.12  # of the top speed: slower motion of a data point is noise about a stabiliser
+_MAX_SEARCHED = 12  # dimensions of an algebra that may hold a transitive su(2), noise included
 _MAX_CLOSING = 2_000_000  # entries of all the brackets
 
 
@@ -46,8 +47,8 @@ def smallest_form(representation: Representation) -> Representation:
 
 
 def propose_spins(algebra: Algebra, group: Group | None) -> Iterator[Orbit]:
-    """Yield orbits of the copies of su(2) in an algebra."""
-    if len(algebra.basis) <= 12:
+    """Yield orbits of the likeliest copies of su(2) in an algebra."""
+    if len(algebra.basis) <= _MAX_SEARCHED:
         for representation, frame in islice((group or SU2).read_off(algebra.basis), 4):
             named = representation if group else smallest_form(representation)
             if orbit := orbit_in(algebra, named, frame):
@@ -86,15 +87,16 @@ def propose_transitive(algebra: Algebra, group: Group | None) -> Iterator[tuple[
 
     k = algebra.points.shape[1]
     on_sphere = len(algebra.basis) == k * (k - 1) // 2
+    # SU(n), U(n) and Sp(n) are transitive on spheres, in any frame, without being ideals.
     if isinstance(group, CompactGroup) and on_sphere and group.defining.dim == k:
-        # SU(n), U(n) and Sp(n) are transitive on spheres, in any frame, without being ideals.
-        if orbit := orbit_in(algebra, group.defining, np.eye(k)):
-            yield orbit, structure.symmetry_of(ideals)
+        base = typical(group.defining, algebra.points[:32])
+        orbit = Orbit(group.defining, base, algebra.matrix, algebra.center)
+        yield orbit, structure.symmetry_of(ideals)
 
     most = freedom(tuple(ideals))
     for chosen in sums_of(ideals):
         wanted = group is None or structure.symmetry_of(chosen).factors == group.factors
         if wanted and freedom(chosen) == most:
-            if orbit := orbit_in(algebra, *as_familiar(chosen)):
-                yield orbit, structure.symmetry_of(ideals)
+            if found := orbit_in(algebra, *as_familiar(chosen)):
+                yield found, structure.symmetry_of(ideals)
             return

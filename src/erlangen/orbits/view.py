@@ -10,7 +10,7 @@ import numpy as np
 
 from .._typing import Array
 from .liepca import MAX_DIM, LiePCA
-from .neighbors import farthest_points, median, outlier_cut, spacing
+from .neighbors import median, outlier_cut, spacing
 from .normals import LocalShape, VanishingPolynomials
 from .reduce import Components
 
@@ -139,19 +139,31 @@ class Views:
         self._plain = self._of(cloud)
 
     def __iter__(self) -> Iterator[View]:
-        for choice in range(len(self._plain) + 1):
-            yield from self.ranked(choice)
+        yield from self.likeliest()
+        yield from self._spread
+        for views in zip_longest(self._plain[1:], self._dense[1:]):
+            yield from (view for view in views if view and view.structured)
 
-    def ranked(self, choice: int) -> Iterator[View]:
-        """Yield the views in the `choice`-th likeliest number of columns."""
-        kinds = ["_plain", "_dense", "_spread"]
-        if self._cloud.ranks[0] > _FEW_COLUMNS:
-            # Outliers spread over every column, and many columns cost more than removing them.
-            kinds[:2] = "_dense", "_plain"
-        for kind in kinds:
-            yield from (
-                view for view in getattr(self, kind)[choice : choice + 1] if view.structured
-            )
+    def likeliest(self) -> Iterator[View]:
+        """Yield the whole cloud and its dense part, each in its likeliest number of columns."""
+        # Outliers spread over every column, and many columns cost more than removing them.
+        dense_first = self._cloud.ranks[0] > _FEW_COLUMNS
+        for dense in (dense_first, not dense_first):
+            views = self._dense if dense else self._plain
+            yield from (view for view in views[:1] if view.structured)
+
+    def narrow(self) -> Iterator[View]:
+        """Yield views of few columns that leave out only noise, or a small share of the variance."""
+        yield from (view for view in self.likeliest() if len(view.spreads) <= _FEW_COLUMNS)
+        cloud = self._cloud
+        if cloud.ranks[0] > _FEW_COLUMNS:
+            kept = np.cumsum(cloud.variances) / cloud.variances.sum()
+            ranks = [k for k in range(2, _FEW_COLUMNS + 1) if kept[k - 1] > 0.98]
+            if ranks:
+                k = max(ranks, key=lambda k: cloud.variances[k - 1] / cloud.variances[k])
+                yield from filter(
+                    lambda view: view.structured, [View(cloud.points[:, :k], cloud.core)]
+                )
 
     @staticmethod
     def _of(cloud: Components) -> list[View]:
@@ -165,11 +177,11 @@ class Views:
 
     @cached_property
     def _spread(self) -> list[View]:
-        """The view of rows that cover the cloud evenly, if the sampling is far from even."""
-        rows = self._cloud.core
-        if len(rows) < 400 or np.quantile(self._gaps, 0.98) < 2 * median(self._gaps):
+        """The view in which seldom visited places count as much as others, by repeating rows."""
+        repeats = np.clip(np.rint(self._gaps / (median(self._gaps) + 1e-300)), 1, 30).astype(int)
+        if np.mean(repeats > 3) < 0.02 or not any(view.structured for view in self._plain[:1]):
             return []
-        cover = rows[np.sort(farthest_points(self._cloud.points[rows], len(rows) // 4))]
+        cover = np.random.default_rng(0).permutation(np.repeat(self._cloud.core, repeats))
         return self._of(self._cloud.among(cover))[:1]
 
     @cached_property
