@@ -51,8 +51,8 @@ def test_features_against_enumeration(edges):
 
 
 def test_thinning_scales_closure_but_not_the_reported_density():
-    clique = source(nx.complete_graph(60))
-    features, slope = clique.cut_with_slope(50, 50, 30, 0.5, np.random.default_rng(0))
+    clique = source(nx.complete_graph(200))
+    features, slope = clique.cut_with_slope(20, 20, 100, 0.5, np.random.default_rng(0))
     closure = NAMES.index("triangle closure")
     assert (features[..., 0] == 1).all()
     assert features[..., closure].mean() == pytest.approx(0.5, abs=0.02)
