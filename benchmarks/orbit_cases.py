@@ -234,7 +234,8 @@ def _helix(rng):
 
 def _sheet(rng):
     flat = rng.random((1000, 2))
-    return bury(np.sin(flat @ rng.normal(0, 2, (2, 8)) + rng.uniform(0, 6, 8)) / 2, rng)
+    curved = np.sin(flat @ rng.normal(0, 2, (2, 8)) + rng.uniform(0, 6, 8)) / 2
+    return bury(curved, rng, noise=rng.choice([0.003, 0.01, 0.05]))
 
 
 def _table(rng):

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from ._errors import InputError
+from ._random import as_generator
 from ._typing import Seed
 
 Item = TypeVar("Item")
@@ -50,7 +51,7 @@ def seeded_map(
         raise InputError("n_jobs cannot be 0; give a number of workers, or -1 for all cores.")
     tasks = list(items)
     # Drawn rather than spawned from `rng`: spawning would alter a caller's SeedSequence.
-    entropy = np.random.default_rng(rng).integers(2**63, size=2).tolist()
+    entropy = as_generator(rng).integers(2**63, size=2).tolist()
     seeds = np.random.SeedSequence(entropy).spawn(len(tasks))
     calls = [(function, item, seed, os.getpid()) for item, seed in zip(tasks, seeds, strict=True)]
     with _thread_pools(len(sys.modules)).limit(limits=1):

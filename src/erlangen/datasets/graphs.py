@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.special import gauss_rule
 from ..networks.graph import require_size
@@ -110,7 +111,7 @@ def _draw(
 ) -> HyperbolicGraph:
     _require(0 < radius <= _MAX_RADIUS, f"radius must be positive and at most {_MAX_RADIUS:g}")
     require_size(n, _link_probability(delta, radius, threshold, temperature) * n * (n - 1) / 2)
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     r, theta = _radial_quantile(1 - rng.random(n), delta, radius), rng.uniform(0, 2 * np.pi, n)
     return HyperbolicGraph(draw_links(r, theta, threshold, temperature, rng), r, theta, radius)
 

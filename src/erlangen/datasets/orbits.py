@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..groups import CompactGroup, Group, Representation, Rotations, Torus, as_group, lattice
 from ..groups.linalg import polar
@@ -76,7 +77,7 @@ def random_orbit(
     >>> random_orbit("SU(2)", (3, 4), n_points=500, n_features=10, noise=0.01, rng=0)
     <OrbitSample of <Representation (3, 4) of SU(2)>, shape (500, 10)>
     """
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     group = as_group(group)
     representation = _as_representation(group, representation)
     n_features = representation.dim if n_features is None else n_features
@@ -125,7 +126,7 @@ def random_weights(rank: int, n_planes: int, max_weight: int, *, rng: Seed = Non
 
     The columns are distinct up to sign, with entries up to `max_weight` in size.
     """
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     available = (2 * max_weight + 1) ** rank // 2
     if not 1 <= rank <= n_planes <= available:
         raise InputError(f"n_planes must be between the rank and {available}; got {n_planes}.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._random import as_generator
 from .._typing import Array, Seed
 from . import structure
 from .base import Group
@@ -112,7 +113,7 @@ class CompactGroup(Group):
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         # Weyl's integration formula: a random conjugate of an element of the maximal torus,
         # drawn with density prod sin^2(root / 2).
-        rng = np.random.default_rng(rng)
+        rng = as_generator(rng)
         periods, roots = self._torus
         batches, ceiling = [np.zeros((0, self.dim))], 0.0
         while sum(map(len, batches)) < n:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from . import phasors, spin
 from .base import Group, even_cube
@@ -80,7 +81,7 @@ class Rotations(Group):
         return self._canonical((radii * np.exp(1j * turns * cube[:, 1:])).view(float))
 
     def sample(self, n: int, *, rng: Seed = None) -> Array:
-        return self._from_cube(np.random.default_rng(rng).random((n, 3)))
+        return self._from_cube(as_generator(rng).random((n, 3)))
 
     def grid(self, n: int) -> Array:
         return self._from_cube(even_cube(n, 3))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from . import lattice, phasors
 from .base import Group, even_cube
@@ -55,7 +56,7 @@ class Torus(Group):
         return self.compose(vectors, elements)
 
     def sample(self, n: int, *, rng: Seed = None) -> Array:
-        return 2 * np.pi * np.random.default_rng(rng).random((n, self.rank))
+        return 2 * np.pi * as_generator(rng).random((n, self.rank))
 
     def grid(self, n: int) -> Array:
         return 2 * np.pi * even_cube(n, self.rank)

@@ -9,6 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.optimize import minimize_scalar
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from . import _checks
 from .alignment import Cloud, align, representatives
@@ -108,7 +109,7 @@ class KernelDensity:
             raise InputError("An estimate with a cutoff goes negative; sample with cutoff=None.")
         if not isinstance(n, int | np.integer) or n < 0:
             raise InputError(f"n must be a non-negative integer, not {n!r}.")
-        rng = np.random.default_rng(rng)
+        rng = as_generator(rng)
         source = rng.choice(self.r.size, n, p=self.weights)
         steps, turns = np.interp(rng.random(n), *self._radial_cdf), rng.uniform(0, 2 * np.pi, n)
         return slide(steps, turns, self.r[source], self.theta[source])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.density import KernelDensity
 from .blocks import Source
@@ -136,7 +137,7 @@ def compare(
     """
     n_resamples = resample_count(method, n_resamples)
     pair = prepare(a, "The first graph", method), prepare(b, "The second graph", method)
-    return compare_prepared(pair, method, n_resamples, np.random.default_rng(rng), n_jobs, progress)
+    return compare_prepared(pair, method, n_resamples, as_generator(rng), n_jobs, progress)
 
 
 @dataclass(frozen=True, eq=False)

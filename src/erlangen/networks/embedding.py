@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.geometry import as_disc, wrap
 from .arrangement import arrange
@@ -177,7 +178,7 @@ def embed(
     if method == "mds":
         r, theta = scale_hops(graph.adjacency)
     else:
-        r, theta = _embed_all(graph.adjacency, np.random.default_rng(rng))
+        r, theta = _embed_all(graph.adjacency, as_generator(rng))
     return Embedding(graph.nodes, r[graph.position], wrap(theta[graph.position]), method, graph)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..groups import Group
 from .closest import ClosestAlgebra
@@ -114,7 +115,7 @@ def orbit_average(
     count = len(cloud) if n_samples is None else n_samples
     if not isinstance(count, int | np.integer) or count < 0:
         raise InputError(f"n_samples must be a whole number, 0 or more; got {count!r}.")
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     elements = _group(action).sample(count, rng=rng)
     starts = cloud[np.resize(rng.permutation(len(cloud)), count)]
     if isinstance(action, Fit):

@@ -9,7 +9,7 @@ from .._typing import Array
 from .coverage import Probes, ball_log_volume, separation
 from .locate import EXACT
 from .model import Orbit, inverse_gram, with_constant
-from .neighbors import median, nearest, spacing
+from .neighbors import median, nearest, spacing, squared_distances
 from .refine import Placement
 
 _ROWS = 600  # enough for every statistic below
@@ -128,6 +128,20 @@ class Evidence:
     def missing_dimensions(self) -> float:
         """How many of the orbit's dimensions the points fail to fill."""
         return self._probes.missing_dimensions(self._places, self.noise * self.orbit.radius)
+
+    @property
+    def folded(self) -> bool:
+        """Whether the orbit lies flat on itself, to within the noise.
+
+        An open curve is such a shadow of a closed one, and a band is the shadow of a torus.
+        """
+        orbit, reach = self.orbit.in_span[0], 3 * self.noise * self.orbit.radius
+        if orbit.dim > 1:  # too large to search finely, but it can only fold by flattening
+            return bool(np.linalg.svd(orbit.matrix * orbit.spreads)[1][-1] < reach / 3)
+        standard = orbit.grid[1][: len(self._probes.points)]
+        apart = squared_distances(self._places[:64], self._probes.points) > (3 * reach) ** 2
+        near = squared_distances(self._feet[:64], standard @ orbit.matrix.T) < reach**2
+        return bool((apart & near).any(axis=1).mean() > 0.5)
 
     @property
     def separation(self) -> float:

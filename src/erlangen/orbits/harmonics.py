@@ -153,8 +153,8 @@ def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[O
     if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:
         rigid = refine(again(rigid, size), orthogonal=True, max_steps=4)
         return again(rigid, size).orbit, "orthogonal"
-    if first.orbit.representation.dim <= few:  # too few to absorb a change of coordinates
-        return refine(first).orbit, "free"
+    if m <= few:  # too few to absorb a change of coordinates
+        return refine(again(rigid, few)).orbit, "free"
 
     for keep in (some, some, size):
         spread = spread_evenly(group, first.elements, min(some, len(points) // 3))

@@ -62,6 +62,8 @@ class Finding(Evidence):
             return f"is visited along only {self.coverage:.0%} of its extent"
         if self.missing_dimensions > _MISSING:
             return "has more dimensions than the cloud, which lies on it in clumps or strands"
+        if self.folded:
+            return "lies flat on itself, so the cloud is only its shadow"
         if self.width > _THIN and self.separation > _CLUSTERED:
             return "passes through a few separate clusters"
         if not self.closed and not self.undistorted:

@@ -54,10 +54,10 @@ class Orbit:
     @cached_property
     def radius(self) -> float:
         """The root-mean-square distance from the centre, under the Haar measure."""
-        return float(np.linalg.norm(self.matrix * self._spreads))
+        return float(np.linalg.norm(self.matrix * self.spreads))
 
     @cached_property
-    def _spreads(self) -> Array:
+    def spreads(self) -> Array:
         """The standard deviation of each standard coordinate, under the Haar measure."""
         return np.sqrt(self.representation.part_means(self.base**2))
 
@@ -83,7 +83,7 @@ class Orbit:
     @cached_property
     def grid(self) -> tuple[Array, Array]:
         """Elements spread finely enough to start a search, and their standard coordinates."""
-        spread = self.velocities * self._spreads
+        spread = self.velocities * self.spreads
         speeds = np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :]
         pace = np.sqrt(speeds) / self.radius
         least, cheap, most = _GRID_SIZES

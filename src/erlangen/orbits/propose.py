@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .subgroups import propose_spins, propose_transitive, smallest_form
 from .view import View, Views
 
 _TOUR_ROWS = 200  # a tour costs the cube of their number
-_WHITENED = 32
+_WHITENED = 32  # leading components; later ones are mostly noise
 _GRAPH_ROWS = 3000
 
 
@@ -99,23 +100,30 @@ class Proposer:
             placement = Placement.nearest(trial.placement.orbit, view.points[view.core])
             yield from self._settled(placement.orbit.group, placement.elements, view.core)
 
+    def _graphs(self, rows: Array) -> Iterator[tuple[Array, int]]:
+        """Yield features to find neighbours in, and how many neighbours to join."""
+        raw = self.cloud.points[rows, : self.cloud.ranks[0]]
+        yield raw, 12
+        # Strong harmonics can hide the weak ones that tell sheets apart. Whitening lifts those.
+        leading = raw[:, :_WHITENED]
+        yield leading / leading.std(axis=0), 8
+        if len(rows) > 600:  # wide neighbourhoods average heavy noise
+            yield raw, len(rows) // 30
+
     def _from_neighborhoods(self) -> Iterator[Finding]:
         rows = self.cloud.core[:_GRAPH_ROWS]
-        raw = self.cloud.points[rows, : self.cloud.ranks[0]]
-        # Strong harmonics can hide the weak ones that tell sheets apart; whitening lifts those.
-        white = raw[:, :_WHITENED] / np.sqrt(self.cloud.variances[: raw.shape[1]][:_WHITENED])
-        ring = self.group in (None, SO2)
-        for points, n_neighbors in ((raw, 12), (white, 8), (raw, len(rows) // 30)):
-            if ring and n_neighbors in (12, 8):
+        raw, ring = self.cloud.points[rows, : self.cloud.ranks[0]], self.group in (None, SO2)
+        for points, n_neighbors in self._graphs(rows):
+            if ring and n_neighbors <= 12:
                 tour = shortest_tour(points[:_TOUR_ROWS])
                 yield from self._settled(SO2, arc_angles(raw, tour), rows[:_TOUR_ROWS])
-            if not 8 <= n_neighbors < len(rows) // 3:
+            if 3 * n_neighbors >= len(rows):
                 continue
             smooth = diffusion_coordinates(points, n_neighbors)
             if ring:
                 order = np.argsort(np.arctan2(smooth[:, 1], smooth[:, 0]))
                 yield from self._settled(SO2, arc_angles(raw, order), rows)
-            if self.group != SO2:
+            if self.group != SO2 and any(self.views):
                 for placement in self._on_eigenvectors(smooth):
                     yield from self._settled(placement.orbit.group, placement.elements, rows)
 
@@ -125,7 +133,7 @@ class Proposer:
         for size in (4, 6, 9) if len(smooth) > 100 else ():
             reduced = Components.of(smooth[:, :size] / smooth[:, :size].std(axis=0), robust=False)
             view = View(reduced.points, reduced.core)
-            orbits = (orbit for orbit in self._likely(view) if orbit.dim > 1)
+            orbits = islice((orbit for orbit in self._likely(view) if orbit.dim > 1), 3)
             trials += [(Finding(first_fit(orbit, view)), view) for orbit in orbits]
         for trial, view in sorted(trials, key=lambda pair: -pair[0].gain)[:2]:
             if trial.gain > 0:

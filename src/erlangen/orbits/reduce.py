@@ -13,7 +13,7 @@ from .rows import as_points, pieces
 
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
-_GAP = 1.5  # variances closer than this ratio may belong to one irreducible part
+GAP = 1.5  # variances closer than this ratio may belong to one irreducible part
 _GROSS = 10.0  # times the median distance from the middle: too far to join a covariance
 
 
@@ -126,7 +126,7 @@ class Components:
         """Numbers of components worth keeping: those above the noise, then the widest gaps."""
         variances, rank = self.variances, len(self.variances)
         ratios = variances[:-1] / variances[1:]
-        gaps = [int(k) for k in np.argsort(-ratios) + 1 if k > 1 and ratios[k - 1] > _GAP]
+        gaps = [int(k) for k in np.argsort(-ratios) + 1 if k > 1 and ratios[k - 1] > GAP]
         above_noise = next((k for k in sorted(gaps) if self._is_noise(k)), rank)
         # Where the harmonics do not end no gap is wide, so take the widest of each octave.
         octaves = [

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._random import as_generator
 from .._typing import Array, Seed
 from .rows import check_finite, is_lazy, pieces, take
 
@@ -45,7 +46,7 @@ class Sample:
             raise InputError(f"Too few points: {count}. At least {MIN_POINTS} rows are needed.")
         if not 2 <= n <= _MAX_FEATURES:
             raise InputError(f"A point must have 2 to {_MAX_FEATURES:,} coordinates, not {n:,}.")
-        rng = np.random.default_rng(rng)
+        rng = as_generator(rng)
         size = min(count, _SEARCH_ROWS, max(_MAX_ENTRIES // n, 100))
         numbers = np.arange(count) if size == count else np.sort(rng.choice(count, size, False))
         stored, drawn = (take(rows, numbers), np.arange(size)) if is_lazy(rows) else (rows, numbers)

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._parallel import seeded_map
+from .._random import as_generator
 from .._typing import Array, Seed
 from ..groups import Group
 from .detect import detect
@@ -140,7 +141,7 @@ def orbit_test(
     rows = np.asarray(as_rows(points))
     check_finite(rows, range(len(rows)))
     _check(len(rows), tolerance, block_size, confidence_level, n_resamples)
-    rng = np.random.default_rng(rng)
+    rng = as_generator(rng)
     options: dict[str, Any] = {"rng": rng, "n_jobs": n_jobs, "progress": progress}
     resampler = Resampler(block_size or 1, n_resamples, options)
 

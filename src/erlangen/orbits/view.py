@@ -12,7 +12,7 @@ from .._typing import Array
 from .liepca import MAX_DIM, LiePCA
 from .neighbors import median, outlier_cut, spacing
 from .normals import LocalShape, VanishingPolynomials
-from .reduce import Components
+from .reduce import GAP, Components
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
 _FEW_COLUMNS = 16
@@ -153,17 +153,15 @@ class Views:
             yield from (view for view in views[:1] if view.structured)
 
     def narrow(self) -> Iterator[View]:
-        """Yield views of few columns that leave out only noise, or a small share of the variance."""
+        """Yield views of few columns that leave out only noise, or little of the variance."""
         yield from (view for view in self.likeliest() if len(view.spreads) <= _FEW_COLUMNS)
         cloud = self._cloud
         if cloud.ranks[0] > _FEW_COLUMNS:
-            kept = np.cumsum(cloud.variances) / cloud.variances.sum()
-            ranks = [k for k in range(2, _FEW_COLUMNS + 1) if kept[k - 1] > 0.98]
-            if ranks:
-                k = max(ranks, key=lambda k: cloud.variances[k - 1] / cloud.variances[k])
-                yield from filter(
-                    lambda view: view.structured, [View(cloud.points[:, :k], cloud.core)]
-                )
+            variances = cloud.variances[: _FEW_COLUMNS + 1]
+            enough = np.cumsum(variances)[:-1] > 0.98 * cloud.variances.sum()
+            for k in np.flatnonzero(enough & (variances[:-1] > GAP * variances[1:]))[:1] + 1:
+                if k > 1 and (view := View(cloud.points[:, :k], cloud.core)).structured:
+                    yield view
 
     @staticmethod
     def _of(cloud: Components) -> list[View]:
