@@ -43,8 +43,9 @@ def separation(feet: Array, dim: int) -> float:
         for _ in range(5):
             squares = squared_distances(feet, centers)
             members = squares.argmin(axis=1) == np.arange(count)[:, None]
-            centers = members @ feet / np.maximum(members.sum(axis=1, keepdims=True), 1)
-        spread = np.sqrt(squares.min(axis=1).mean() / dim)
+            sizes = np.maximum(members.sum(axis=1), 1)
+            centers = members @ feet / sizes[:, None]
+        spread = np.sqrt(median(members @ squares.min(axis=1) / sizes) / dim)
         best = max(best, median(spacing(centers)) / (spread + 1e-300))
     return best
 
@@ -126,5 +127,6 @@ class Probes:
         outer = inner * factor**2
         counts = [np.count_nonzero(to_feet <= r, axis=1) - 0.5 for r in (inner, outer)]
         shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
-        growth = median(counts[1] / counts[0])
+        # Each visited place counts once, however long the points dwell there.
+        growth = np.exp(np.average(np.log(counts[1] / counts[0]), weights=1 / counts[1]))
         return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))

@@ -13,6 +13,7 @@ from .neighbors import median, nearest, spacing, squared_distances
 from .refine import Placement
 
 _ROWS = 600  # enough for every statistic below
+_TAILED = 2.4  # a kurtosis between the uniform law's 1.8 and the normal law's 3
 
 
 def _rms(rows: Array) -> float:
@@ -177,6 +178,12 @@ class Evidence:
     def single_valued(self) -> bool:
         """Whether points with the same coordinates are neighbours; on a covering they are not."""
         return self.scatter < 1.14 * _rms(self._unpredicted(self._points))
+
+    @property
+    def tailed(self) -> bool:
+        """Whether the scatter tails off like noise in one direction, and has no edge like a band."""
+        squares = np.vecdot(self._residuals, self._residuals)
+        return bool(np.mean(squares**2) > _TAILED * squares.mean() ** 2)
 
     @cached_property
     def layering(self) -> float:

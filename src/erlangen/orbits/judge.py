@@ -14,6 +14,7 @@ _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
 _LAYERED = 1.45  # noise gives 1, and a sheet about 2
 _CLUSTERED = 4.1  # spreads between centres; the density between them falls to a quarter
 _THIN = 0.02  # in radii: scatter that cannot hide another dimension
+_JITTER = 0.2  # in radii: scatter that may be noise although it favours one direction
 _MAJORITY = 0.7  # of the points, when the rest form a structure of their own
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a point
 
@@ -68,7 +69,10 @@ class Finding(Evidence):
             return "passes through a few separate clusters"
         if not self.closed and not self.undistorted:
             return "is not closed by the points, and does not fit them to the level of the noise"
-        if min(self.width, self.scatter) > _THIN and self.layering > _LAYERED:
+        noise_like = min(self.width, self.scatter) < _THIN or (
+            self.scatter < _JITTER and self.tailed
+        )
+        if not noise_like and self.layering > _LAYERED:
             return "runs through a cloud that spreads around it in sheets or strands"
         if self.shared and self.placement.inliers.mean() < _MAJORITY:
             return "holds only one part of the cloud"

@@ -14,7 +14,7 @@ from .rows import as_points, pieces
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
 GAP = 1.5  # variances closer than this ratio may belong to one irreducible part
-_GROSS = 10.0  # times the median distance from the middle: too far to join a covariance
+_GROSS = 10.0  # times the distance of most rows from the middle: too far to join a covariance
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,9 @@ class Components:
         if not reach.any():
             raise InputError("The data are constant: every row is the same point.")
         scale = median(reach[reach > 0])
-        core = np.flatnonzero(reach <= (_GROSS * scale if robust else np.inf))
+        # The median alone would fail a cloud that dwells in one place.
+        limit = _GROSS * min(np.sort(reach)[len(reach) * 19 // 20], _GROSS**2 * scale)
+        core = np.flatnonzero(reach <= (max(limit, scale) if robust else np.inf))
         if len(core) > rows.shape[1]:
             center, axes = _axes_from_covariance(rows, core, middle, scale)
         else:
