@@ -125,8 +125,9 @@ class Probes:
         )
         factor = 2 ** min(1, 3 / self.dim)
         outer = inner * factor**2
-        counts = [np.count_nonzero(to_feet <= r, axis=1) - 0.5 for r in (inner, outer)]
+        counts = [np.count_nonzero(to_feet <= r, axis=1) - 1 for r in (inner, outer)]
         shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
         # Each visited place counts once, however long the points dwell there.
-        growth = np.exp(np.average(np.log(counts[1] / counts[0]), weights=1 / counts[1]))
+        weights = 1 / (counts[1] + 2 * few)
+        growth = weights @ counts[1] / (weights @ counts[0])
         return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))

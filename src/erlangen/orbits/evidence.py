@@ -181,7 +181,7 @@ class Evidence:
 
     @property
     def tailed(self) -> bool:
-        """Whether the scatter tails off like noise in one direction, and has no edge like a band."""
+        """Whether the residuals tail off like noise in one direction; a band has an edge."""
         squares = np.vecdot(self._residuals, self._residuals)
         return bool(np.mean(squares**2) > _TAILED * squares.mean() ** 2)
 

@@ -11,11 +11,12 @@ import numpy as np
 from .._typing import Array
 from .liepca import MAX_DIM, LiePCA
 from .neighbors import median, outlier_cut, spacing
-from .normals import LocalShape, VanishingPolynomials
+from .normals import LocalShape, VanishingPolynomials, closest_chords
 from .reduce import GAP, Components
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
 _FEW_COLUMNS = 16
+_SPARSE = 7  # from this dimension on, an orbit of SO(3) can be far larger than its radius
 _SCREENED = 2000
 _LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
 
@@ -129,6 +130,9 @@ class View:
                 for dim in shape.dimensions()[:2]:
                     operator = LiePCA.from_normals(shape.normals(dim), shape.anchors)
                     yield from _kernels(operator, points, center, matrix, 2)
+        if k >= _SPARSE:
+            operator = LiePCA.from_normals(*closest_chords(points))
+            yield Algebra(operator.skew_eigenvectors[:3], points, center, matrix)
 
 
 class Views:
