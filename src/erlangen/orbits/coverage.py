@@ -127,7 +127,7 @@ class Probes:
         outer = inner * factor**2
         counts = [np.count_nonzero(to_feet <= r, axis=1) - 1 for r in (inner, outer)]
         shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
-        # Each visited place counts once, however long the points dwell there.
-        weights = 1 / (counts[1] + 2 * few)
-        growth = weights @ counts[1] / (weights @ counts[0])
+        # Pool all pairs, and also those of sparse places alone, in case the points dwell in one.
+        sparse = (counts[1] + 2.0 * few) ** -2
+        growth = max(w @ counts[1] / (w @ counts[0] + 1e-300) for w in (sparse, sparse > 0))
         return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))

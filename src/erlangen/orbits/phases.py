@@ -13,7 +13,7 @@ from .refine import Placement, refine
 from .relations import CONVINCING, MEDIAN_CHI2, find_relations, wrap
 from .view import View
 
-_NO_CIRCLE = 0.15  # relative variance of the radius; a Gaussian plane has 0.29
+_NO_CIRCLE = 0.13  # relative variance of a radius, noise apart; a Gaussian plane has 0.29
 _ROWS = 512
 
 
@@ -30,7 +30,9 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
         The variance of each radius.
     """
     k = points.shape[1]
-    m, design = k // 2, with_constant(points[: max(_ROWS // 2, 20 * k)])
+    # The least defect is the variance of the noise, and more noise needs more rows.
+    rows = max(round(_ROWS * (0.5 + 10 * min(quadrics.defects[0], 0.2))), 20 * k)
+    m, design = k // 2, with_constant(points[:rows])
     form = normal_velocity_form(quadrics.normals(len(design), m), design)
     costs, fields = np.linalg.eigh(form)
     costs = np.maximum(costs[:m], 0) + 1e-9 * costs[-1]
@@ -55,13 +57,12 @@ def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
     """Yield orbits of tori near the points of a view: of a given rank, or the smallest first."""
     maps, scatter = turned_planes(view.white, view.quadrics)
     k, points = len(view.spreads), view.points[view.core[: 4 * _ROWS]]
-    n_round = np.count_nonzero(scatter < _NO_CIRCLE)
+    limit = _NO_CIRCLE + min(view.quadrics.defects[0], 0.2) / 2
+    n_round = np.count_nonzero(scatter < limit)
     if n_round < max(rank or 1, k // 3):
         return
     phases = np.angle(with_constant(view.white[: 4 * _ROWS]) @ maps)
-    yield from _subtori(
-        points, phases[:, scatter < _NO_CIRCLE], scatter[scatter < _NO_CIRCLE], rank
-    )
+    yield from _subtori(points, phases[:, scatter < limit], scatter[scatter < limit], rank)
 
     # Noise mixes the planes. Fitting the product of all their circles parts them again.
     if len(scatter) > 1 and n_round >= len(scatter) - 1:
@@ -70,7 +71,7 @@ def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
         standard = np.linalg.lstsq(product.orbit.matrix, (points - product.orbit.center).T)[0]
         planes = np.ascontiguousarray(standard.T).view(complex)
         scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
-        if scatter.max() < _NO_CIRCLE:
+        if scatter.max() < limit:
             yield from _subtori(points, np.angle(planes), scatter, rank)
 
 

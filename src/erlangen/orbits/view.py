@@ -118,6 +118,9 @@ class View:
         points, center, matrix = self._rounded
         count, k = points.shape
         anchors = max(1000, 3 * k * k)
+        if k >= _SPARSE:
+            operator = LiePCA.from_normals(*closest_chords(points))
+            yield Algebra(operator.skew_eigenvectors[:3], points, center, matrix)
         affordable = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
         # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
         for degree, n_neighbors in zip_longest(affordable, (12, 40, 100) if k <= 24 else (12,)):
@@ -130,9 +133,6 @@ class View:
                 for dim in shape.dimensions()[:2]:
                     operator = LiePCA.from_normals(shape.normals(dim), shape.anchors)
                     yield from _kernels(operator, points, center, matrix, 2)
-        if k >= _SPARSE:
-            operator = LiePCA.from_normals(*closest_chords(points))
-            yield Algebra(operator.skew_eigenvectors[:3], points, center, matrix)
 
 
 class Views:
