@@ -10,7 +10,7 @@ from .model import Orbit
 from .neighbors import farthest_points, median, nearest, spacing, squared_distances
 
 _PROBES = 1024
-_FINEST = 0.01  # a hole smaller than this share of the orbit counts as visited
+_FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
 _MOST_CLUSTERS = 9
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
@@ -95,12 +95,12 @@ class Probes:
         A hole is an empty ball that is large, and too large for the density at its rim.
         """
         # Uniform points leave a larger ball empty in one sample of fifty.
-        smallest = self.radius(max(_FINEST, (np.log(len(feet)) + 4) / len(feet)))
+        smallest = self.radius(np.clip((np.log(len(feet)) + 4) / len(feet), _FINEST, _COARSEST))
         clearance = np.sqrt(squared_distances(self.points, feet).min(axis=1))
         wide = np.flatnonzero(clearance > smallest)
         if not len(wide):
             return 1.0
-        rim = nearest(self.points[wide], feet, _RIM)[1][:, -1]
+        rim = nearest(self.points[wide], feet, min(_RIM, len(feet) // 4))[1][:, -1]
         holes = wide[(clearance[wide] / rim) ** self.dim > 0.6]
         # Shrunk a little, since a full ball grazes the visited parts that bound it.
         inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2

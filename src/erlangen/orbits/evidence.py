@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -131,6 +132,12 @@ class Evidence:
         return self._probes.missing_dimensions(self._places, self.noise * self.orbit.radius)
 
     @property
+    def flat(self) -> bool:
+        """Whether the orbit is far thinner than the noise along some direction of its span."""
+        extents = np.linalg.svd(self.orbit.in_span[0].matrix * self.orbit.spreads)[1]
+        return bool(extents[-1] < self.noise * self.orbit.radius / 2)
+
+    @property
     def folded(self) -> bool:
         """Whether the orbit lies flat on itself, to within the noise.
 
@@ -138,7 +145,7 @@ class Evidence:
         """
         orbit, reach = self.orbit.in_span[0], 3 * self.noise * self.orbit.radius
         if orbit.dim > 1:  # too large to search finely, but it can only fold by flattening
-            return bool(np.linalg.svd(orbit.matrix * orbit.spreads)[1][-1] < reach / 3)
+            return self.flat
         standard = orbit.grid[1][: len(self._probes.points)]
         apart = squared_distances(self._places[:64], self._probes.points) > (3 * reach) ** 2
         near = squared_distances(self._feet[:64], standard @ orbit.matrix.T) < reach**2
@@ -146,8 +153,11 @@ class Evidence:
 
     @property
     def separation(self) -> float:
-        """How far apart the best few clusters lie, in the input's metric or the orbit's own."""
-        return max(separation(feet, self.orbit.dim) for feet in (self._feet, self._standard))
+        """How far apart the best few clusters lie: in the input, on the orbit or on a circle."""
+        dim, blocks = self.orbit.dim, self.orbit.representation.blocks
+        circles = [b for b in blocks[:dim] if b.stop - b.start == 2] if dim > 1 else []
+        forms = [(self._feet, dim), (self._standard, dim)]
+        return max(starmap(separation, forms + [(self._standard[:, b], 1) for b in circles]))
 
     @cached_property
     def undistorted(self) -> bool:

@@ -71,6 +71,11 @@ class Action:
         pulled[:, :turned] *= np.linspace(0.2, 0.9, len(pulled))[:, None]
         return _log_ratio(self._gaps(pulled), self.gaps)
 
+    def scaled(self, factors: Array) -> "Action":
+        """Return the same action after scaling each coordinate."""
+        frame = factors[:, None] * self.frame
+        return Action(self.representation, frame, factors * self.center, factors * self.points)
+
     def settled(self, normals: Array) -> "Action":
         """Improve the frame and centre for as long as moved points come nearer to the cloud."""
         action = self
@@ -134,6 +139,8 @@ def find_action(view: View, group: Group | None) -> Action | None:
         hollow = (action for action in actions if action.hollowness > 0)
         for action in sorted(hollow, key=lambda action: action.drift)[:2]:
             action = action.settled(normals) if action.drift < 4 * _MAX_DRIFT else action
-            if action.drift < _MAX_DRIFT and action.hollowness > _MIN_HOLLOW:
+            # In whitened coordinates too: the input's metric overlooks a turn of thin directions.
+            drift = max(action.drift, action.scaled(1 / view.spreads).drift)
+            if drift < _MAX_DRIFT and action.hollowness > _MIN_HOLLOW:
                 found.append(action)
     return min(found, key=lambda a: (-a.representation.group.dim, a.drift), default=None)

@@ -7,6 +7,7 @@ from ..groups import Representation, Symmetry
 from .evidence import Evidence
 
 _MIN_GAIN = 0.05  # nats a point; a ring reaches it while its noise is under a quarter of its radius
+_SEARCH_GAIN = 8.0  # nats in all that the best of thousands of possible orbits gains by chance
 _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _AS_WIDE = 0.63  # residuals this wide beside the orbit are another dimension of the cloud
@@ -55,7 +56,7 @@ class Finding(Evidence):
     @cached_property
     def objection(self) -> str | None:
         """Why the cloud is not this orbit, in words, or None if it is."""
-        if self.gain < _MIN_GAIN:
+        if self.gain < _MIN_GAIN + _SEARCH_GAIN / len(self.placement.points):
             return "fits no better than a cloud with no structure"
         if self._incomplete:
             return "leaves out a direction along which the cloud is about as wide"
@@ -63,17 +64,20 @@ class Finding(Evidence):
             return f"is visited along only {self.coverage:.0%} of its extent"
         if self.missing_dimensions > _MISSING:
             return "has more dimensions than the cloud, which lies on it in clumps or strands"
-        if self.folded:
+        # With few harmonics, a misfit can make any curve seem closed once one axis is flat.
+        if self.folded or (self.rule == "free" and self.flat and not self.undistorted):
             return "lies flat on itself, so the cloud is only its shadow"
         if self.width > _THIN and self.separation > _CLUSTERED:
             return "passes through a few separate clusters"
-        if not self.closed and not self.undistorted:
-            return "is not closed by the points, and does not fit them to the level of the noise"
+        if not self.closed and not (self.undistorted and self.rule == "free"):
+            return "is not closed by the points, and no finite set of weights fits them"
         noise_like = min(self.width, self.scatter) < _THIN or (
             self.scatter < _JITTER and self.tailed
         )
         if not noise_like and self.layering > _LAYERED:
             return "runs through a cloud that spreads around it in sheets or strands"
+        if self.symmetry and self.noise > 2 * _THIN and not self.radial:
+            return "fits the ellipsoid that the points lie on, but not the points"
         if self.shared and self.placement.inliers.mean() < _MAJORITY:
             return "holds only one part of the cloud"
         return None

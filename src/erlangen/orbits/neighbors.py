@@ -89,4 +89,4 @@ def outlier_cut(squares: Array) -> float:
         low, middle, high = (roots[int(q * kept)] for q in (0.25, 0.5, upper))
         cut = middle + _OUTLYING * (high - low) / (2.698 * (upper - 0.25))
         kept = int(np.searchsorted(roots, cut, side="right"))
-    return float(cut**3)
+    return float(cut**3 * (1 + 1e-9))  # so that rounding cannot exclude ties

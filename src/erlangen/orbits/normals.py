@@ -104,6 +104,11 @@ class VanishingPolynomials:
         """At least `count` polynomials vanish; the weight of the rest falls with their defect."""
         return np.minimum(1.5 * self.defects[count - 1] / self.defects, 1.0) ** 2
 
+    def distances(self) -> Array:
+        """Return the first-order distance from each point to the zero set that fits best."""
+        values = self._coefficients[:, 0] @ self._values[1:]
+        return np.abs(values - values.mean())
+
     def misfits(self) -> Array:
         """Return the sum of squares of the vanishing polynomials at each point."""
         weights = self._weights(len(self._lowered) // 2) / np.sqrt(self.defects)

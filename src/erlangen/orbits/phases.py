@@ -32,16 +32,16 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
     k = points.shape[1]
     # The least defect is the variance of the noise, and more noise needs more rows.
     rows = max(round(_ROWS * (0.5 + 10 * min(quadrics.defects[0], 0.2))), 20 * k)
-    m, design = k // 2, with_constant(points[:rows])
-    form = normal_velocity_form(quadrics.normals(len(design), m), design)
+    m = k // 2
+    normals = quadrics.normals(rows, m)
+    design = with_constant(points[: len(normals)])
+    form = normal_velocity_form(normals, design)
     costs, fields = np.linalg.eigh(form)
     costs = np.maximum(costs[:m], 0) + 1e-9 * costs[-1]
     # The kernel has between 1 and m dimensions, and close eigenvalues mix planes: try several.
     mixes = np.random.default_rng(0).standard_normal((12, m)) * (costs[0] / costs)
     mixes[0, 1:] = 0
-    fields = np.zeros((len(mixes), k + 1, k + 1)) + np.pad(
-        (mixes @ fields[:, :m].T).reshape(-1, k, k + 1), [(0, 0), (0, 1), (0, 0)]
-    )
+    fields = np.pad((mixes @ fields[:, :m].T).reshape(-1, k, k + 1), [(0, 0), (0, 1), (0, 0)])
     rates, vectors = np.linalg.eig(fields.mT)
     maps = np.take_along_axis(vectors, np.argsort(-rates.imag)[:, None, :m], axis=2) + 0j
     radii = np.abs(maps.mT @ design.T)

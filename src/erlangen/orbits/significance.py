@@ -227,12 +227,5 @@ def _least_distances(fit: Fit, training: Array) -> Array:
     cloud = Components.of(training[:_QUADRIC_ROWS], robust=False)
     if len(cloud.variances) > _QUADRIC_DIM:
         return np.zeros(len(training))
-    quadrics = _Quadrics(cloud.points / np.sqrt(cloud.variances), 2, 1 / cloud.variances)
+    quadrics = VanishingPolynomials(cloud.points / np.sqrt(cloud.variances), 2, 1 / cloud.variances)
     return cloud.scale * quadrics.distances()
-
-
-class _Quadrics(VanishingPolynomials):
-    def distances(self) -> Array:
-        """Return the first-order distance from each point to the quadric that fits best."""
-        values = self._coefficients[:, 0] @ self._values[1:]
-        return np.abs(values - values.mean())
