@@ -7,6 +7,7 @@ from ..groups import Representation, Symmetry
 from .evidence import Evidence
 
 _MIN_GAIN = 0.05  # nats a point; a ring reaches it while its noise is under a quarter of its radius
+_BEND_GAIN = 0.2  # what each further normal gains on a filled sheet that is merely curved
 _SEARCH_GAIN = 8.0  # nats in all that the best of thousands of possible orbits gains by chance
 _MIN_COVERAGE = 0.48  # half, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
@@ -53,10 +54,15 @@ class Finding(Evidence):
     def _incomplete(self) -> bool:
         return self.width > _AS_WIDE * self.orbit_width
 
+    @property
+    def _needed_gain(self) -> float:
+        bends = min(self.representation.dim - self.orbit.dim - 1, 4)
+        return _MIN_GAIN + _BEND_GAIN * bends + _SEARCH_GAIN / len(self.placement.points)
+
     @cached_property
     def objection(self) -> str | None:
         """Why the cloud is not this orbit, in words, or None if it is."""
-        if self.gain < _MIN_GAIN + _SEARCH_GAIN / len(self.placement.points):
+        if self.gain < self._needed_gain:
             return "fits no better than a cloud with no structure"
         if self._incomplete:
             return "leaves out a direction along which the cloud is about as wide"
