@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .._typing import Array
-from ..groups import Group, Representation, Symmetry
+from ..groups import Group, Symmetry
 from ..groups.stabilizer import commuting_symmetries
 from .finish import in_input, use_all_rows
 from .fit import Fit
 from .invariant import Action
 from .judge import Finding
-from .locate import EXACT
+from .model import with_constant
 from .neighbors import closest, outlier_cut
 from .reduce import Components
 from .rows import pieces, sum_rows
@@ -40,28 +40,19 @@ def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Seque
     squares = np.concatenate(
         [span.squares(sample[some], feet[some]) for some in pieces(*sample.shape)]
     )
-    floor = (EXACT * orbit.radius) ** 2
-    cut = max(outlier_cut(squares), floor)
+    cut = max(outlier_cut(squares), (placement.slack * orbit.radius) ** 2)
     kept, shown = squares <= cut, squares[:_PREVIEW]
     spread = feet[kept].var(axis=0).sum()
     if sample.is_whole:
         squares = squares[sample.positions]
     else:
-        # A pass over a part of many rows first leaves the last step little to do.
-        count = len(sample.source)
-        for part in ([sample.source[: count // 16]] if count > 64 * len(sample) else []) + [
-            sample.source
-        ]:
-            orbit, span, squares = use_all_rows(
-                orbit, span, sample, part, cut, free=finding.rule == "free"
-            )
+        orbit, span, squares = use_all_rows(orbit, span, sample, cut, free=finding.rule == "free")
     inliers = squares <= cut
     mean_square = float(squares[inliers].mean())
     return Fit(
         verdict="orbit",
         representation=orbit.representation,
-        symmetry=finding.symmetry
-        or _symmetry(orbit.representation, orbit.base, np.sqrt(placement.variance) / orbit.radius),
+        symmetry=finding.symmetry or _symmetry(finding),
         residual=span.scale * float(np.sqrt(mean_square)),
         explained=float(spread / (spread + mean_square)),
         coverage=finding.coverage,
@@ -78,14 +69,15 @@ def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Seque
     )
 
 
-def _symmetry(representation: Representation, base: Array, noise: float) -> Symmetry:
+def _symmetry(finding: Finding) -> Symmetry:
     """Return the whole symmetry of an orbit of a torus or of SU(2).
 
     A torus has no more. For SU(2) the rest commutes with it, and is a subalgebra of su(2).
     """
-    group = representation.group
+    orbit, group = finding.orbit, finding.orbit.group
+    tolerance = min(finding.noise, 0.1)
     extra = (
-        0 if group.abelian else commuting_symmetries(representation, base, min(noise, 0.1) + EXACT)
+        0 if group.abelian else commuting_symmetries(orbit.representation, orbit.base, tolerance)
     )
     factors = {0: (), 1: ("U1",)}.get(extra, ("A1",))
     return Symmetry(group.dim + (3 if extra > 1 else extra), group.factors + factors)
@@ -102,7 +94,7 @@ def invariant_fit(
 ) -> Fit:
     """Return the fit of an action that keeps the cloud."""
     # The view is an orthogonal projection of the components: recover it by regression.
-    design = np.column_stack([view.points[view.core], np.ones(len(view.core))])
+    design = with_constant(view.points[view.core])
     affine = cloud.axes @ np.linalg.lstsq(design, cloud.points[view.core])[0].T
     center = cloud.center + cloud.scale * affine @ np.append(action.center, 1)
     axes, frame = np.linalg.qr(affine[:, :-1] @ action.frame)
@@ -143,7 +135,7 @@ def no_fit(best: Finding | None, cloud: Components, sample: Sample, groups: Sequ
         kind = " or ".join(map(str, groups)) or "any group"
         reason = f"No orbit of {kind} fits better than a cloud with no structure."
     else:
-        reason = f"The best orbit, of {best.placement.orbit.group}, {best.objection}."
+        reason = f"The best orbit, of {best.orbit.group}, {best.objection}."
     k = min(len(cloud.variances), _PREVIEW_COMPONENTS)
     return Fit(
         verdict="none",

@@ -37,11 +37,21 @@ def _on_span(orbit: Orbit, affine: Array, span: Span) -> tuple[Orbit, Span]:
 
 
 def use_all_rows(
+    orbit: Orbit, span: Span, sample: Sample, cut: float, *, free: bool
+) -> tuple[Orbit, Span, Array]:
+    """Fit the orbit to all rows within `cut`; also return every row's squared distance."""
+    rows = sample.source
+    if len(rows) > 64 * len(sample):  # a pass over a part leaves the last step little to do
+        orbit, span, _ = _newton_pass(orbit, span, sample, rows[: len(rows) // 16], cut, free=free)
+    return _newton_pass(orbit, span, sample, rows, cut, free=free)
+
+
+def _newton_pass(
     orbit: Orbit, span: Span, sample: Sample, rows: Any, cut: float, *, free: bool
 ) -> tuple[Orbit, Span, Array]:
-    """Take one Newton step on all rows, in one pass; also return their squared distances.
+    """Take one Newton step on some rows, in one pass; also return their squared distances.
 
-    The gradient comes from all rows and the normal matrix from the sample, so the error falls
+    The gradient comes from those rows and the normal matrix from the sample, so the error falls
     with the number of rows while the memory does not grow. Unless the fit is `free`, the rule
     that fixed its coordinates is kept, and only the span moves.
     """

@@ -9,11 +9,12 @@ import numpy as np
 
 from .._typing import Array
 from ..groups import Group, Representation, Torus
+from .algebras import Algebra
 from .model import with_constant
 from .neighbors import median, nearest, outlier_cut
 from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of
-from .view import Algebra, View
+from .view import View
 
 _MOVED = 600  # points moved in each test
 # Means of log(distance to the cloud / spacing within it). For moved points this is the

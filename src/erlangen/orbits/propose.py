@@ -8,6 +8,7 @@ import numpy as np
 
 from .._typing import Array
 from ..groups import SO2, Group, Symmetry
+from .algebras import likely_algebras
 from .fitting import first_fit, variants
 from .harmonics import has_fourier_basis, settle
 from .intrinsic import arc_angles, diffusion_coordinates, shortest_tour
@@ -51,7 +52,7 @@ class Proposer:
         if self._tori:
             yield from propose_tori(view, None if self.group is None else self.group.dim)
         if self._spins:
-            for algebra in view.likely_algebras():
+            for algebra in likely_algebras(view.white, view.spreads):
                 yield from propose_spins(algebra, self.group)
 
     def _from_algebras(self, view: View) -> Iterator[Finding]:

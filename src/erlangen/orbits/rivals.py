@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..groups import SO2, SU2, Group, Representation, Torus, as_group
+from .algebras import Algebra
 from .closest import rival_frames
 from .fit import Fit
 from .judge import Finding
@@ -15,7 +16,7 @@ from .model import Orbit
 from .reduce import Components
 from .refine import Placement, refine
 from .subgroups import orbit_in, smallest_form
-from .view import Algebra, View
+from .view import View
 
 _MAX_DIM = 16  # leading components in which rivals are sought
 _PER_GROUP = 4

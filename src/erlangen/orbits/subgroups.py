@@ -10,8 +10,8 @@ from ..groups import SO3, SU2, CompactGroup, Group, Representation, Symmetry, To
 from ..groups.compact import sums_of
 from ..groups.names import MAX_GROUP_DIM
 from ..groups.stabilizer import spans
+from .algebras import Algebra
 from .model import Orbit
-from .view import Algebra
 
 _AT_REST = 0.12  # of the top speed: slower motion of a data point is noise about a stabiliser
 _MAX_SEARCHED = 12  # dimensions of an algebra that may hold a transitive su(2), noise included

@@ -1,6 +1,5 @@
-"""A view of a cloud: a few of its coordinates, whitened, and the algebras that they suggest."""
+"""Views of a cloud: a few of its components, over the rows that proposals are made from."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,33 +8,14 @@ from itertools import zip_longest
 import numpy as np
 
 from .._typing import Array
-from .liepca import MAX_DIM, LiePCA
+from .algebras import Algebras, polynomials
+from .liepca import MAX_DIM
 from .neighbors import median, outlier_cut, spacing
-from .normals import LocalShape, VanishingPolynomials, closest_chords
+from .normals import VanishingPolynomials
 from .reduce import GAP, Components
 
-_MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
-_FEW_COLUMNS = 16
-_SPARSE = 7  # from this dimension on, an orbit of SO(3) can be far larger than its radius
-_SCREENED = 2000
-_LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
-
-
-@dataclass(frozen=True, eq=False)
-class Algebra:
-    """An estimated symmetry: skew matrices in coordinates where the action is nearly orthogonal.
-
-    Attributes
-    ----------
-    basis : ndarray, shape (D, k, k)
-    points : ndarray, shape (N, k)
-        The core of the view in those coordinates: ``view = center + matrix @ point``.
-    """
-
-    basis: Array
-    points: Array
-    center: Array
-    matrix: Array
+_FEW_COLUMNS = 16  # beyond this, work that grows as a high power of the columns shows
+_SCREENED = 2000  # rows; enough for neighbours to lie close on an orbit in R^48
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,62 +57,16 @@ class View:
 
     @cached_property
     def quadrics(self) -> VanishingPolynomials:
-        return self._polynomials(self.white, np.diag(self.spreads), 2)
+        return polynomials(self.white, np.diag(self.spreads), 2)
 
     def trimmed_core(self) -> Array:
         """Return the core less the rows on which the quadrics are far from vanishing."""
         misfits = self.quadrics.misfits()
         return self.core[: len(misfits)][misfits <= outlier_cut(misfits)]
 
-    @staticmethod
-    def _polynomials(points: Array, matrix: Array, degree: int) -> VanishingPolynomials:
-        noise = (np.linalg.inv(matrix) ** 2).sum(axis=1)
-        enough = 20 * math.comb(points.shape[1] + degree, degree) + 500
-        return VanishingPolynomials(points[:enough], degree, noise / noise.mean())
-
     @cached_property
-    def _rounded(self) -> tuple[Array, Array, Array]:
-        """Coordinates in which the cloud lies on a sphere, however unevenly it is sampled."""
-        k = len(self.spreads)
-        center, form = self.quadrics.ellipsoid() or (np.zeros(k), np.eye(k))
-        sizes, axes = np.linalg.eigh(form)
-        root = (axes * np.sqrt(sizes)) @ axes.T
-        matrix = self.spreads[:, None] * np.linalg.inv(root)
-        return (self.white - center) @ root, self.spreads * center, matrix
-
-    def likely_algebras(self) -> Iterator[Algebra]:
-        """Yield the cheapest estimates, from few small neighbourhoods of a cloud of dimension 3."""
-        k = len(self.spreads)
-        # Strands that pass close to each other blur small neighbourhoods, but not large ones.
-        for n_neighbors in (10, 32) if k >= 3 else ():
-            shape = LocalShape(self.white, 3 * k * k + 5 * n_neighbors, n_neighbors)
-            operator = LiePCA.from_normals(shape.normals(min(3, k - 1)), shape.anchors)
-            yield from _kernels(operator, self.white, np.zeros(k), np.diag(self.spreads), 2)
-
-    @cached_property
-    def algebras(self) -> "Remembered":
-        """Estimates from every source of normals, computed as they are first needed."""
-        return Remembered(self._algebras())
-
-    def _algebras(self) -> Iterator[Algebra]:
-        points, center, matrix = self._rounded
-        count, k = points.shape
-        anchors = max(1000, 3 * k * k)
-        if k >= _SPARSE:
-            operator = LiePCA.from_normals(*closest_chords(points))
-            yield Algebra(operator.skew_eigenvectors[:3], points, center, matrix)
-        affordable = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
-        # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
-        for degree, n_neighbors in zip_longest(affordable, (12, 40, 100) if k <= 24 else (12,)):
-            if degree:
-                normals = self._polynomials(points, matrix, degree).normals(anchors, 1)
-                operator = LiePCA.from_normals(normals, points[: len(normals)])
-                yield from _kernels(operator, points, center, matrix, 1)
-            if n_neighbors and n_neighbors <= count / 4:
-                shape = LocalShape(points, anchors, n_neighbors)
-                for dim in shape.dimensions()[:2]:
-                    operator = LiePCA.from_normals(shape.normals(dim), shape.anchors)
-                    yield from _kernels(operator, points, center, matrix, 2)
+    def algebras(self) -> Algebras:
+        return Algebras(self.white, self.spreads, self.quadrics)
 
 
 class Views:
@@ -197,33 +131,3 @@ class Views:
         if not views or not views[0].structured:
             return views
         return self._of(self._cloud.among(views[0].trimmed_core()))
-
-
-def _kernels(
-    operator: LiePCA, points: Array, center: Array, matrix: Array, count: int
-) -> Iterator[Algebra]:
-    gaps = operator.gaps
-    for dim in np.argsort(-gaps, kind="stable")[:count] + 1:
-        if gaps[dim - 1] > _LEAST_GAP:
-            yield Algebra(operator.skew_eigenvectors[:dim], points, center, matrix)
-
-
-class Remembered:
-    """A lazy sequence of algebras that leaves out those that it has already met."""
-
-    def __init__(self, source: Iterator[Algebra]) -> None:
-        self._source = source
-        self._seen: list[Algebra] = []
-
-    def __iter__(self) -> Iterator[Algebra]:
-        yield from self._seen
-        for algebra in self._source:
-            if not any(_alike(algebra.basis, other.basis) for other in self._seen):
-                self._seen.append(algebra)
-                yield algebra
-
-
-def _alike(first: Array, second: Array) -> bool:
-    """Whether two spans lie within about five degrees of each other."""
-    overlap = first.reshape(len(first), -1) @ second.reshape(len(second), -1).T
-    return len(first) == len(second) and (overlap**2).sum() > 0.992 * len(first)
