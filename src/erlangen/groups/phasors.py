@@ -17,16 +17,18 @@ def from_angles(angles: Array) -> Array:
 def powers(phasors: Array, exponents: Sequence[int]) -> Array:
     """Return integer powers of unit complex numbers, along a new last axis."""
     known: dict[int, Array | float] = {0: 1.0, 1: phasors}
-
-    def power(k: int) -> Array | float:
-        if k not in known:
-            known[k] = np.conj(power(-k)) if k < 0 else power(k // 2) * power(k - k // 2)
-        return known[k]
-
     result = np.empty((*np.shape(phasors), len(exponents)), dtype=complex)
     for column, exponent in enumerate(exponents):
-        result[..., column] = power(exponent)
+        result[..., column] = _power(exponent, known)
     return result
+
+
+def _power(k: int, known: dict[int, Array | float]) -> Array | float:
+    if k < 0:
+        return np.conj(_power(-k, known))
+    if k not in known:
+        known[k] = _power(k // 2, known) * _power(k - k // 2, known)
+    return known[k]
 
 
 def turn(vectors: Array, phasors: Array) -> Array:

@@ -150,7 +150,10 @@ class Fit:
     def inverse_transform(self, g: Any) -> Array:
         """Return the points of the orbit with given group coordinates."""
         orbit = self._single_orbit("inverse_transform")
-        return self.span.embed(orbit.points(orbit.group.as_elements(g)))
+        elements = orbit.group.as_elements(g)
+        rows = elements.reshape(-1, elements.shape[-1])
+        points = map_rows(lambda some: self.span.embed(orbit.points(some)), rows, self.center.shape)
+        return points.reshape(*elements.shape[:-1], self.n_features)
 
     def project(self, X: Any) -> Array:
         """Return the nearest points of the orbit."""
@@ -168,7 +171,7 @@ class Fit:
         elements = representation.group.as_elements(g)
         points = np.asarray(self._map(lambda block: block, X, (self.n_features,)))
         try:
-            np.broadcast_shapes(elements.shape[:-1], points.shape[:-1])
+            batch = np.broadcast_shapes(elements.shape[:-1], points.shape[:-1])
         except ValueError as error:
             raise InputError(
                 f"Pass one element, one point, or as many of each; got {len(elements)} elements "

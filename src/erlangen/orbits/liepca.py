@@ -78,7 +78,7 @@ class LiePCA:
         """The ratio of each skew eigenvalue's successor to it."""
         # The mean cost of all matrices stands after the end, for when every rotation is a symmetry.
         values = np.append(self.skew_eigenvalues, np.trace(self.operator) / self.n**2)
-        values = np.maximum(values, 0) + 1e-2 * values[-1]
+        values = np.maximum(values, 0) + 1e-2 * values[-1] + 1e-300
         return values[1:] / values[:-1]
 
     @property
