@@ -15,7 +15,7 @@ from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
 from .locate import Locator
 from .model import Orbit
-from .rows import as_rows, column_names, map_rows
+from .rows import as_rows, column_names, map_rows, pieces
 from .span import Span
 
 if TYPE_CHECKING:
@@ -177,13 +177,16 @@ class Fit:
                 f"Pass one element, one point, or as many of each; got {len(elements)} elements "
                 f"and {len(points)} points."
             ) from error
-        standard = (
-            (points - self.center)
-            @ (self.span.axes / self.span.scale)
-            @ np.linalg.inv(self.frame).T
+        elements, points = (
+            np.broadcast_to(array, (*batch, array.shape[-1])).reshape(-1, array.shape[-1])
+            for array in (elements, points)
         )
-        change = (representation.act(elements, standard) - standard) @ self.frame.T
-        return points + change @ (self.span.scale * self.span.axes.T)
+        moved, inverse = np.empty(points.shape), np.linalg.inv(self.frame)
+        for some in pieces(len(points), self.n_features + representation.dim**2):
+            standard = self.span.reduce(points[some]) @ inverse.T
+            change = (representation.act(elements[some], standard) - standard) @ self.frame.T
+            moved[some] = points[some] + change @ (self.span.scale * self.span.axes.T)
+        return moved.reshape(*batch, self.n_features)
 
     def sample(self, n: int, rng: Seed = None) -> Array:
         """Draw `n` points of the orbit from the Haar measure."""

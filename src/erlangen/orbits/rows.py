@@ -166,6 +166,7 @@ def sum_rows(function: Callable[[Array], tuple[Array, Array]], rows: Any) -> tup
         return gather(_walk_in_threads(function, rows))
     import dask
 
-    on_block = dask.delayed(lambda block, offset: gather(_walk(function, block, offset)))
-    offsets = np.cumsum([0, *rows.chunks[0][:-1]]).tolist()
-    return gather(dask.compute(*map(on_block, rows.to_delayed().ravel(), offsets)))
+    shared = dask.delayed(function)  # one node of the graph, and not a copy in every task
+    on_block = dask.delayed(lambda *arguments: gather(_walk(*arguments)))
+    blocks = zip(rows.to_delayed().ravel(), np.cumsum([0, *rows.chunks[0]]).tolist(), strict=False)
+    return gather(dask.compute(*(on_block(shared, block, offset) for block, offset in blocks)))
