@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
 from .locate import Locator
 from .model import Orbit
-from .rows import as_rows, column_names, map_rows, pieces
+from .rows import as_rows, column_names, is_lazy, map_rows, pieces
 from .span import Span
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class Fit:
         the position along each point's own orbit.
         """
         width = len(self._action("transform").group.identity)
-        return self._map(self._locate, X, (width,))
+        return self._map(Fit._locate, X, (width,))
 
     def inverse_transform(self, g: Any) -> Array:
         """Return the points of the orbit with given group coordinates."""
@@ -158,18 +158,18 @@ class Fit:
     def project(self, X: Any) -> Array:
         """Return the nearest points of the orbit."""
         self._single_orbit("project")
-        return self._map(self._project, X, (self.n_features,))
+        return self._map(Fit._project, X, (self.n_features,))
 
     def distance(self, X: Any) -> Array:
         """Return the distances to the orbit itself, not to a sample of it."""
         self._single_orbit("distance")
-        return self._map(self._distance, X, ())
+        return self._map(Fit._distance, X, ())
 
     def act(self, g: Any, X: Any) -> Array:
         """Move points by one element, or each by its own. Off the span, nothing moves."""
         representation = self._action("act")
         elements = representation.group.as_elements(g)
-        points = np.asarray(self._map(lambda block: block, X, (self.n_features,)))
+        points = np.asarray(self._map(lambda _, block: block, X, (self.n_features,)))
         try:
             batch = np.broadcast_shapes(elements.shape[:-1], points.shape[:-1])
         except ValueError as error:
@@ -279,7 +279,9 @@ class Fit:
             self.span.squares(block, self._orbit.points(self._locate(block)))
         )
 
-    def _map(self, function: Callable[[Array], Array], X: Any, shape: tuple[int, ...]) -> Array:
+    def _map(
+        self, function: Callable[[Fit, Array], Array], X: Any, shape: tuple[int, ...]
+    ) -> Array:
         """Apply a function of rows to a batch of points, or to a single one."""
         names = column_names(X)
         if names != self.columns and sorted(names) == sorted(self.columns):
@@ -290,5 +292,7 @@ class Fit:
         rows = as_rows(np.reshape(np.asarray(given), (1, n)) if single else given)
         if rows.shape[1] != n:
             raise InputError(f"The fit is for points with {n} coordinates; got {rows.shape[1]}.")
-        result = map_rows(function, rows, shape)
+        # A cluster is sent the fit, and has no use for one flag for each training row.
+        fit = replace(self, inliers=self.inliers[:0]) if is_lazy(rows) else self
+        result = map_rows(partial(function, fit), rows, shape)
         return result[0] if single else result
