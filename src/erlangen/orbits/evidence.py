@@ -1,5 +1,6 @@
 """What the held-out residuals of a fitted orbit say about it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
@@ -109,7 +110,7 @@ class Evidence:
             return -np.inf
         inside = inside - inside.mean(axis=0)
         spread = np.linalg.slogdet((m + 2) * inside.T @ inside / count)[1] / 2
-        normal = (m - orbit.dim) * np.log(np.sqrt(2 * np.pi * np.e) * self.noise * orbit.radius)
+        normal = (m - orbit.dim) * np.log(math.sqrt(math.tau * math.e) * self.noise * orbit.radius)
         gain = ball_log_volume(m) + spread - self._probes.log_volume - normal
         return float(gain * self.placement.inliers.mean())
 

@@ -14,6 +14,7 @@ _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may
 _AS_WIDE = 0.63  # residuals this wide beside the orbit are another dimension of the cloud
 _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
 _LAYERED = 1.45  # noise gives 1, and a sheet about 2
+_LAYERED_JITTER = 2.5  # noise ten times as wide in one direction stays below this
 _CLUSTERED = 4.1  # spreads between centres; the density between them falls to a quarter
 _THIN = 0.02  # in radii: scatter that cannot hide another dimension
 _JITTER = 0.2  # in radii: scatter that may be noise although it favours one direction
@@ -77,10 +78,8 @@ class Finding(Evidence):
             return "passes through a few separate clusters"
         if not self.closed and not (self.undistorted and self.rule == "free"):
             return "is not closed by the points, and no finite set of weights fits them"
-        noise_like = min(self.width, self.scatter) < _THIN or (
-            self.scatter < _JITTER and self.tailed
-        )
-        if not noise_like and self.layering > _LAYERED:
+        limit = _LAYERED_JITTER if self.scatter < _JITTER and self.tailed else _LAYERED
+        if min(self.width, self.scatter) > _THIN and self.layering > limit:
             return "runs through a cloud that spreads around it in sheets or strands"
         if self.symmetry and self.noise > 2 * _THIN and not self.radial:
             return "fits the ellipsoid that the points lie on, but not the points"

@@ -49,10 +49,11 @@ class View:
         squares = np.vecdot(points, points)
         if squares.var() < 0.25 * 2 / k * squares.mean() ** 2:  # a Gaussian has 2 / k
             return True
-        # Give the points the radii of a Gaussian sample, and compare with that sample.
         gaussian = np.random.default_rng(0).standard_normal((count, k))
-        radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
-        points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
+        if squares.var() > 2 / k * squares.mean() ** 2:
+            # Heavy tails crowd the middle, so give the points the radii of the Gaussian sample.
+            radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
+            points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
         return median(spacing(points, 1, 200)) < 0.85 * median(spacing(gaussian, 1, 200))
 
     @cached_property
