@@ -74,8 +74,14 @@ def test_apply_decodes_another_recording(erlangen, angles):
 def test_apply_notices_other_columns(erlangen, angles):
     erlangen("detect", "loop.csv", "--save", "f.npz")
     assert erlangen("apply", "f.npz", "loop.csv", "--columns", "a:c").refused("4 coordinates")
-    pd.read_csv("loop.csv")[["b", "a", "c", "d"]].to_csv("swapped.csv", index=False)
-    assert "far from the orbit" in erlangen("apply", "f.npz", "swapped.csv").err
+    swapped = pd.read_csv("loop.csv")[["b", "a", "c", "d"]]
+    swapped.to_csv("renamed.csv", index=False, header=list("wxyz"))
+    assert "far from the orbit" in erlangen("apply", "f.npz", "renamed.csv").err
+
+    swapped.to_csv("swapped.csv", index=False)
+    for name in ("loop", "swapped"):
+        erlangen("apply", "f.npz", f"{name}.csv", "--coordinates", f"{name}_angles.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("swapped_angles.csv"), pd.read_csv("loop_angles.csv"))
 
 
 def test_reader_options_are_passed_on(erlangen, angles):
