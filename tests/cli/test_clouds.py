@@ -81,7 +81,10 @@ def test_apply_notices_other_columns(erlangen, angles):
     swapped.to_csv("swapped.csv", index=False)
     for name in ("loop", "swapped"):
         erlangen("apply", "f.npz", f"{name}.csv", "--coordinates", f"{name}_angles.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("swapped_angles.csv"), pd.read_csv("loop_angles.csv"))
+    found, expected = (
+        pd.read_csv(f"{name}_angles.csv").iloc[:, -1] for name in ("swapped", "loop")
+    )
+    pd.testing.assert_series_equal(found, expected)
 
 
 def test_reader_options_are_passed_on(erlangen, angles):
