@@ -208,3 +208,8 @@ def test_tiny_and_degenerate_clouds_get_an_answer(seed):
     fit = er.detect(points)
     assert fit.verdict == "none"
     assert np.isfinite([fit.residual, *(candidate.score for candidate in fit.candidates)]).all()
+
+
+@pytest.mark.parametrize("n", [4, 5, 6])
+def test_the_corners_of_a_cube_are_not_a_sphere(n):
+    assert er.detect(np.random.default_rng(0).integers(2, size=(2000, n))).verdict == "none"

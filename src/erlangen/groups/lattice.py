@@ -80,13 +80,16 @@ def approximations(rows: Array) -> list[Array]:
     return [lattice for _, lattice in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def neighbors(lattice: Array, rows: Array) -> list[Array]:
-    """Return the lattices that differ by 1 in one entry, nearest to the span of the rows first."""
-    units = np.eye(lattice.size, dtype=int).reshape(-1, *lattice.shape)
-    others = np.concatenate([lattice + units, lattice - units])
-    others = others[np.linalg.matrix_rank(others) == len(lattice)]
-    errors = np.linalg.norm(_row_space(others) - _row_space(rows), axis=(1, 2))
-    return list(others[np.argsort(errors)])
+def neighbors(lattices: list[Array], rows: Array) -> list[Array]:
+    """Return other lattices that differ from these by 1 in one entry, nearest to the rows first."""
+    units = np.eye(rows.size, dtype=int).reshape(-1, *rows.shape)
+    others = np.concatenate([known + sign * units for known in lattices for sign in (1, -1)])
+    others = np.concatenate([lattices, others[np.linalg.matrix_rank(others) == len(rows)]])
+    projectors = _row_space(others)
+    distinct = np.unique(projectors.round(8) + 0.0, axis=0, return_index=True)[1]
+    distinct = distinct[distinct >= len(lattices)]
+    errors = np.linalg.norm(projectors[distinct] - _row_space(rows), axis=(1, 2))
+    return list(others[distinct[np.argsort(errors)]])
 
 
 def normal_form(weights: Array) -> tuple[Array, Array, Array]:

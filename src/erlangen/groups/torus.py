@@ -126,10 +126,9 @@ class Torus(Group):
         planes, rates = invariant_planes(algebra[: self.rank])
         if np.linalg.matrix_rank(rates, rtol=1e-6) < self.rank:
             return
-        first, *others = lattice.approximations(rates)
-        # An estimate can be biased as well as noisy, so the best lattice's neighbours follow.
-        nearby = map(lattice.primitive, lattice.neighbors(first, rates))
-        for weights in chain([first], others[:2], nearby):
+        best = lattice.approximations(rates)[:2]
+        # An estimate can be biased as well as noisy, so the best lattices' neighbours follow.
+        for weights in chain(best, map(lattice.primitive, lattice.neighbors(best, rates))):
             turned, axes = self.arrange(weights, planes)
             rest = complement(axes)
             yield Representation(self, turned.irreps, rest.shape[1]), np.hstack([axes, rest])

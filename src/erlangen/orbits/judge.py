@@ -65,6 +65,9 @@ class Finding(Evidence):
         """Why the cloud is not this orbit, in words, or None if it is."""
         if self.gain < self._needed_gain:
             return "fits no better than a cloud with no structure"
+        # The corners of a cube lie on a sphere, so twice 2^dim points prove nothing.
+        if len(self.placement.points) < 5 * 2**self.orbit.dim:
+            return "has too many dimensions for so few distinct points to fill"
         if self._incomplete:
             return "leaves out a direction along which the cloud is about as wide"
         if self.coverage < _MIN_COVERAGE:
