@@ -108,6 +108,8 @@ def apply(
       erlangen detect awake.csv --save fit.npz
       erlangen apply fit.npz asleep.csv --coordinates angles.csv
     """
+    from ..orbits.rows import column_order  # NumPy is imported late, to keep --help fast
+
     outputs = Outputs([saved, file], coordinates=coordinates)
     fit = er.load(saved)
     if fit.group is None:
@@ -118,9 +120,8 @@ def apply(
             f"{saved} is for points with {fit.n_features:,} coordinates, but {file} gave {cloud}. "
             "Choose the fit's columns with --columns."
         )
-    names = list(cloud.columns or ())
-    if not columns and sorted(names) == sorted(fit.columns) and len(set(names)) == fit.n_features:
-        cloud = replace(cloud, points=cloud.points[:, [names.index(name) for name in fit.columns]])
+    if not columns and (order := column_order(cloud, fit.columns)):
+        cloud = replace(cloud, points=cloud.points[:, order])
     with working("Measuring"), _about(file):
         gaps = _distances(fit, cloud, distances)
     outputs.write("coordinates", lambda path: _write(path, fit, cloud, gaps if distances else None))

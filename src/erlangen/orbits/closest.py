@@ -1,7 +1,7 @@
 """Step 3: the Lie algebra of a group that is closest to the kernel of the Lie PCA operator."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array
-from ..groups import Group, Representation, Rotations, Torus, as_group, spin
-from ..groups.linalg import complement, orthonormal, polar
+from ..groups import Group, Representation, Rotations, Torus, as_group
+from ..groups.linalg import orthonormal, polar
 from .liepca import LiePCA
 
 _RESTARTS = 6
@@ -78,35 +78,16 @@ def closest_algebra(
     if not tried:
         raise InputError(f"No representation of {group} in R^{operator.n} is near this operator.")
     tried.sort(key=lambda found: found.cost)
-    table = tuple({found.representation: found.cost for found in tried[::-1]}.items())
-    best = tried[0]
-    return ClosestAlgebra(
-        best.representation, best.frame, best.cost, tuple(sorted(table, key=lambda row: row[1]))
-    )
+    costs: dict[Representation, float] = {}
+    for found in tried:
+        costs.setdefault(found.representation, found.cost)
+    return replace(tried[0], table=tuple(costs.items()))
 
 
 def _read_off(operator: LiePCA, group: Group) -> Iterator[tuple[Representation, Array]]:
     """Yield the likeliest reading of the kernel, and of as many eigenvectors as the group needs."""
     for dim in dict.fromkeys([max(operator.kernel_dim, group.dim), group.dim]):
         yield from islice(group.read_off(operator.skew_eigenvectors[:dim]), 1)
-
-
-def rival_frames(operator: LiePCA, group: Group) -> Iterator[tuple[Representation, Array]]:
-    """Yield many readings of the bottom eigenvectors, likeliest first, whether they fit or not."""
-    bottom = operator.skew_eigenvectors[: group.dim]
-    if len(bottom) == group.dim:
-        yield from group.read_off(bottom)
-        if isinstance(group, Rotations):
-            for other in sorted(group.representations(operator.n), key=lambda r: r.fixed):
-                yield other, _aligned(bottom, other)
-
-
-def _aligned(bottom: Array, representation: Representation) -> Array:
-    """Return a frame that brings a representation of su(2) near three matrices."""
-    sign = np.sign(np.vdot(bottom[0] @ bottom[1], bottom[2])) or 1.0
-    triple = sign * np.linalg.norm(representation.generators[0]) * bottom
-    axes = polar(spin.align(triple, representation.irreps))
-    return np.hstack([axes, complement(axes)])
 
 
 def _padded(group: Group, given: Any, n: int) -> Representation:

@@ -13,7 +13,7 @@ from ..groups import Group
 from .closest import ClosestAlgebra
 from .fit import Fit
 from .neighbors import nearest
-from .rows import as_points, column_names, map_rows
+from .rows import as_points, column_names, column_order, map_rows
 from .transport import transport_cost
 
 _TREE_DIM = 40  # in more columns, a matrix product is faster than a k-d tree
@@ -145,9 +145,8 @@ def _sets(*given: Any) -> list[Array | Fit]:
 
 def _in_order(points: Any, order: tuple[str, ...]) -> Array:
     """Return a cloud as an array; a data frame with the named columns is put in their order."""
-    cloud, names = as_points(points), column_names(points)
-    named = bool(order) and sorted(names) == sorted(order)
-    return cloud[:, [names.index(name) for name in order]] if named else cloud
+    cloud, positions = as_points(points), column_order(points, order)
+    return cloud[:, positions] if positions else cloud
 
 
 def _check_widths(*widths: int) -> None:

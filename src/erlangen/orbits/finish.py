@@ -21,14 +21,14 @@ def in_input(placement: Placement, cloud: Components, sample: Sample) -> tuple[O
     Directions beyond the principal components are fitted by regression on the coordinates.
     """
     orbit, kept = placement.orbit, placement.inliers
+    whole = Span(cloud.center, cloud.axes, cloud.scale)
     affine = cloud.axes @ np.column_stack([orbit.matrix, orbit.center])
     if cloud.axes.shape[1] < len(cloud.center):
         design = with_constant(orbit.standard(placement.elements)) * kept[:, None]
-        whole = Span(cloud.center, cloud.axes, cloud.scale)
         sums = sum(whole.offsets(sample[rows]).T @ design[rows] for rows in pieces(*sample.shape))
         regressed = sums @ inverse_gram(design)
         affine += regressed - cloud.axes @ (cloud.axes.T @ regressed)
-    return _on_span(orbit, affine, Span(cloud.center, cloud.axes, cloud.scale))
+    return _on_span(orbit, affine, whole)
 
 
 def _on_span(orbit: Orbit, affine: Array, span: Span) -> tuple[Orbit, Span]:
@@ -57,7 +57,6 @@ def _newton_pass(
     """
     placement = Placement.nearest(orbit, span.reduce(sample))
     kept, variance = placement.inliers, placement.variance
-    model = Linearization(orbit, placement.points[kept], placement.elements[kept], variance)
     n, width = len(span.center), orbit.representation.dim + 1
 
     locate = Locator(orbit)
@@ -78,6 +77,7 @@ def _newton_pass(
     outside, gram, gradient = np.split(total, [n * width, (n + width) * width])
     gram = gram.reshape(width, width)
     if free:
+        model = Linearization(orbit, placement.points[kept], placement.elements[kept], variance)
         orbit = model.changed(model.solve(gradient * kept.sum() / gram[-1, -1], 1e-3))
     affine = span.axes @ np.column_stack([orbit.matrix, orbit.center])
     affine += np.linalg.lstsq(gram, outside.reshape(width, n))[0].T

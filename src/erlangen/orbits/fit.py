@@ -15,7 +15,7 @@ from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
 from .locate import Locator
 from .model import Orbit
-from .rows import as_rows, column_names, is_lazy, map_rows, pieces
+from .rows import as_rows, column_order, is_lazy, map_rows, pieces
 from .span import Span
 
 if TYPE_CHECKING:
@@ -283,9 +283,8 @@ class Fit:
         self, function: Callable[[Fit, Array], Array], X: Any, shape: tuple[int, ...]
     ) -> Array:
         """Apply a function of rows to a batch of points, or to a single one."""
-        names = column_names(X)
-        if names != self.columns and sorted(names) == sorted(self.columns):
-            X = np.asarray(X)[:, [names.index(name) for name in self.columns]]
+        if order := column_order(X, self.columns):
+            X = np.asarray(X)[:, order]
         given = X if hasattr(X, "shape") else as_rows([X])[0].reshape(np.shape(X))
         n = self.n_features
         single = np.prod(given.shape) == n and given.shape[:1] != (1,)

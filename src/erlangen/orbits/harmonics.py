@@ -146,8 +146,8 @@ def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[O
         return refine(first).orbit, "free"  # every column is spent, so the harmonics do end
 
     rigid = first
-    for keep in (some, some):
-        rigid = refine(again(rigid, keep), orthogonal=True, max_steps=6)
+    for _ in range(2):  # better coordinates choose better harmonics
+        rigid = refine(again(rigid, some), orthogonal=True, max_steps=6)
     m = rigid.orbit.representation.dim
     chance = 1 + m * m / 2 / ((len(points) - m) * points.shape[1])
     if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:

@@ -11,7 +11,7 @@ from .._typing import Array
 from ..groups import Group, Representation, Torus
 from .algebras import Algebra
 from .model import with_constant
-from .neighbors import median, nearest, outlier_cut
+from .neighbors import median, nearest, outlier_cut, spacing
 from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of
 from .view import View
@@ -25,12 +25,16 @@ _MIN_HOLLOW = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Action:
-    """An affine action on the points of a view: ``x = center + frame @ y``, ``y -> rho(g) y``."""
+    """An affine action on the points of a view: ``x = center + frame @ y``, ``y -> rho(g) y``.
+
+    `spacings` are the distances from the points that it moves to their nearest neighbours.
+    """
 
     representation: Representation
     frame: Array
     center: Array
     points: Array
+    spacings: Array
 
     @cached_property
     def standard(self) -> Array:
@@ -43,11 +47,6 @@ class Action:
     @cached_property
     def _moved(self) -> Array:
         return self.representation.act(self._elements, self.standard[:_MOVED])
-
-    @cached_property
-    def spacings(self) -> Array:
-        """The distance from some points to the nearest other point."""
-        return nearest(self.points[:_MOVED], self.points, 2)[1][:, 1]
 
     def _gaps(self, standard: Array) -> Array:
         """The distance to the cloud, leaving out the point that each came from."""
@@ -74,8 +73,9 @@ class Action:
 
     def scaled(self, factors: Array) -> "Action":
         """Return the same action after scaling each coordinate."""
-        frame = factors[:, None] * self.frame
-        return Action(self.representation, frame, factors * self.center, factors * self.points)
+        frame, points = factors[:, None] * self.frame, factors * self.points
+        spacings = spacing(points, 1, _MOVED)
+        return Action(self.representation, frame, factors * self.center, points, spacings)
 
     def settled(self, normals: Array) -> "Action":
         """Improve the frame and centre for as long as moved points come nearer to the cloud."""
@@ -91,7 +91,7 @@ class Action:
         """Take a Gauss-Newton step on the frame and centre, towards the nearest tangent planes."""
         k = len(self.center)
         moved = self.center + self._moved @ self.frame.T
-        near = nearest(moved, self.points[: len(normals)], 1)[0][:, 0]
+        near = nearest(moved, self.points, 1)[0][:, 0]
         errors = (normals[near] @ (self.points[near] - moved)[..., None])[..., 0]
         # A change y -> y + E (y, 1) of coordinates moves rho y by E (rho y, 1) - rho E (y, 1).
         across = normals[near] @ self.frame
@@ -130,10 +130,11 @@ def find_action(view: View, group: Group | None) -> Action | None:
     points = view.points[view.core]
     shape = LocalShape(points, len(points), 16)
     normals = shape.normals(shape.dimensions()[0])
+    spacings = spacing(points, 1, _MOVED)
     found: list[Action] = []
     for algebra in view.algebras:
         actions = [
-            Action(representation, algebra.matrix @ frame, algebra.center, points)
+            Action(representation, algebra.matrix @ frame, algebra.center, points, spacings)
             for representation, frame in _representations(algebra, group)
             if not found or representation.group.dim > found[-1].representation.group.dim
         ]

@@ -6,12 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from ..groups import SO2, SU2, Group, Representation, Torus, as_group
+from .._typing import Array
+from ..groups import SO2, SU2, Group, Representation, Rotations, Torus, as_group, spin
+from ..groups.linalg import complement, polar
 from .algebras import Algebra
-from .closest import rival_frames
 from .fit import Fit
 from .judge import Finding
-from .liepca import lie_pca
+from .liepca import LiePCA, lie_pca
 from .model import Orbit
 from .reduce import Components
 from .refine import Placement, refine
@@ -75,6 +76,24 @@ def _orbits(view: View, groups: list[Group]) -> Iterator[Orbit]:
         )
         orbits = (
             orbit_in(algebra, smallest_form(representation), frame)
-            for representation, frame in rival_frames(operator, group)
+            for representation, frame in _frames(operator, group)
         )
         yield from islice(filter(None, orbits), _PER_GROUP)
+
+
+def _frames(operator: LiePCA, group: Group) -> Iterator[tuple[Representation, Array]]:
+    """Yield many readings of the bottom eigenvectors, likeliest first, whether they fit or not."""
+    bottom = operator.skew_eigenvectors[: group.dim]
+    if len(bottom) == group.dim:
+        yield from group.read_off(bottom)
+        if isinstance(group, Rotations):
+            for other in sorted(group.representations(operator.n), key=lambda r: r.fixed):
+                yield other, _aligned(bottom, other)
+
+
+def _aligned(bottom: Array, representation: Representation) -> Array:
+    """Return a frame that brings a representation of su(2) near three matrices."""
+    sign = np.sign(np.vdot(bottom[0] @ bottom[1], bottom[2])) or 1.0
+    triple = sign * np.linalg.norm(representation.generators[0]) * bottom
+    axes = polar(spin.align(triple, representation.irreps))
+    return np.hstack([axes, complement(axes)])

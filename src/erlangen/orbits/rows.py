@@ -59,8 +59,17 @@ def as_rows(points: Any, name: str = "points") -> Any:
 
 def column_names(points: Any) -> tuple[str, ...]:
     """Return the distinct column names of a data frame, or none."""
-    names = tuple(map(str, getattr(points, "columns", ())))
+    columns = getattr(points, "columns", None)
+    names = () if columns is None else tuple(map(str, columns))
     return names if len(set(names)) == len(names) else ()
+
+
+def column_order(points: Any, wanted: tuple[str, ...]) -> list[int] | None:
+    """Return where the wanted columns stand, if the points have just those in another order."""
+    names = column_names(points)
+    if names == wanted or sorted(names) != sorted(wanted):
+        return None
+    return [names.index(name) for name in wanted]
 
 
 def check_finite(block: Array, numbers: Array | range) -> None:
