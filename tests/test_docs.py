@@ -13,9 +13,10 @@ from operator import attrgetter
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import erlangen as er
-from erlangen.cli import run
+from erlangen.cli import app, run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -81,8 +82,8 @@ def test_docstring_examples(name):
 
 
 def test_every_option_is_in_the_manual(capsys):
-    manual = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
-    for command in ("detect", "apply", "embed", "compare"):
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    for command in get_command(app).commands:
         with pytest.raises(SystemExit):
             run([command, "--help"])
     options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
@@ -91,7 +92,7 @@ def test_every_option_is_in_the_manual(capsys):
 
 def reference():
     """Yield each ``er.name`` of the API reference with its parameters, where it lists them."""
-    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    text = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api*.md"))
     for name, parameters in re.findall(r"`er\.([\w.]+)(\(.*?\))?`", text):
         yield name, parameters and re.findall(r"(?:^\(|, )([a-z]\w*)", parameters)
 

@@ -1,0 +1,1 @@
+"""Matplotlib figures of results. No pyplot state is used."""
