@@ -10,8 +10,8 @@ import numpy as np
 from scipy import signal
 
 import erlangen as er
-from erlangen.orbits.hollow import Hollow
-from erlangen.orbits.resampling import Resampler
+from erlangen.orbits.significance.hollow import Hollow
+from erlangen.orbits.significance.resampling import Resampler
 
 LEVEL = 0.05
 RESAMPLES = 499

@@ -3,7 +3,7 @@
 import numpy as np
 
 import erlangen as er
-from erlangen.orbits.transport import blockwise_plan
+from erlangen.orbits.liedetect.transport import blockwise_plan
 
 COUNT = 5000  # the most that is solved exactly
 

@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 import erlangen as er
-from erlangen.orbits import transport
+from erlangen.orbits.liedetect import transport
 
 
 def ring(angles, radius=1.0):

@@ -6,8 +6,8 @@ import pytest
 from scipy import signal, stats
 
 import erlangen as er
-from erlangen.orbits.hollow import Hollow
-from erlangen.orbits.resampling import Resampler
+from erlangen.orbits.significance.hollow import Hollow
+from erlangen.orbits.significance.resampling import Resampler
 
 
 def noisy(seed, n_points=300, noise=0.03):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import erlangen as er
-from erlangen.orbits.portrait import Portrait
+from erlangen.plotting.portrait import Portrait
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def apply(
       erlangen detect awake.csv --save fit.npz
       erlangen apply fit.npz asleep.csv --coordinates angles.csv
     """
-    from ..orbits.rows import column_order  # NumPy is imported late, to keep --help fast
+    from ..orbits.data.chunks import column_order  # NumPy is imported late, to keep --help fast
 
     outputs = Outputs([saved, file], coordinates=coordinates)
     fit = er.load(saved)

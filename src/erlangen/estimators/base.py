@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._errors import InputError
 from .._typing import Array
 from ..groups import Representation
+from ..orbits.data.sample import MIN_POINTS
 from ..orbits.detect import detect
-from ..orbits.fourier import HomogeneousSpace
-from ..orbits.sample import MIN_POINTS
+from ..orbits.models.fourier import HomogeneousSpace
 
 
 class NoOrbitWarning(UserWarning):

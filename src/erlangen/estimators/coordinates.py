@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 from .._errors import InputError
 from .._typing import Array
 from ..groups import as_group
-from ..orbits.fourier import HomogeneousSpace
-from ..orbits.rows import as_points
+from ..orbits.data.chunks import as_points
+from ..orbits.models.fourier import HomogeneousSpace
 from .base import OrbitEstimator
 
 

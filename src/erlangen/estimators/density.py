@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError
 from .._typing import Array
-from ..orbits.density import Mixture, NoisyOrbit, likeliest_bandwidth, predictive_noise
-from ..orbits.rows import map_rows
+from ..orbits.data.chunks import map_rows
+from ..orbits.models.density import Mixture, NoisyOrbit, likeliest_bandwidth, predictive_noise
 from .base import OrbitEstimator, generator
 
 _ATOMS = 8192  # moved points that stand for the orbit-averaged measure

@@ -11,8 +11,8 @@ from .._errors import InputError
 from .._parallel import seeded_map
 from .._typing import Seed
 from ..groups import Representation
+from ..orbits.data.chunks import as_rows
 from ..orbits.detect import detect
-from ..orbits.rows import as_rows
 
 
 def layer_table(

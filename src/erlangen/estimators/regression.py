@@ -8,9 +8,9 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from .._errors import InputError
 from .._typing import Array
-from ..orbits.fourier import FourierBasis
-from ..orbits.rows import map_rows
-from ..orbits.series import fit_series
+from ..orbits.data.chunks import map_rows
+from ..orbits.inference.series import fit_series
+from ..orbits.models.fourier import FourierBasis
 from .base import OrbitEstimator, generator
 
 _SEARCHED = 600  # functions: weights to 300 on a circle and 13 on T^2, spins to 7 on SO(3)

@@ -8,18 +8,18 @@ import numpy as np
 from .._typing import Array
 from ..groups import Group, Symmetry
 from ..groups.stabilizer import commuting_symmetries
-from .finish import in_input, use_all_rows
+from .data.chunks import pieces, sum_rows
+from .data.neighbors import closest, outlier_cut
+from .data.reduction import Components
+from .data.sample import Sample
+from .data.span import Span
 from .fit import Fit
-from .invariant import Action
-from .judge import Finding
-from .model import with_constant
-from .neighbors import closest, outlier_cut
-from .reduce import Components
-from .rows import pieces, sum_rows
-from .sample import Sample
-from .span import Span
-from .subgroups import typical
-from .view import View
+from .inference.all_rows import in_input, use_all_rows
+from .models.orbit import with_constant
+from .propose.invariant import Action
+from .propose.subgroups import typical
+from .propose.views import View
+from .verdict.judge import Finding
 
 _PREVIEW = 1000
 _PREVIEW_COMPONENTS = 10
@@ -36,13 +36,13 @@ def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Seque
     """Return the fit of one orbit."""
     placement = finding.placement
     orbit, span = in_input(placement, cloud, sample)
-    feet = orbit.points(placement.elements)
+    projections = orbit.points(placement.elements)
     squares = np.concatenate(
-        [span.squares(sample[some], feet[some]) for some in pieces(*sample.shape)]
+        [span.squares(sample[some], projections[some]) for some in pieces(*sample.shape)]
     )
     cut = max(outlier_cut(squares), (placement.slack * orbit.radius) ** 2)
     kept, shown = squares <= cut, squares[:_PREVIEW]
-    spread = feet[kept].var(axis=0).sum()
+    spread = projections[kept].var(axis=0).sum()
     if sample.is_whole:
         squares = squares[sample.positions]
     else:

@@ -10,13 +10,13 @@ from .._errors import InputError
 from .._typing import Seed
 from ..groups import Group, as_group
 from .conclude import invariant_fit, no_fit, orbit_fit
+from .data.chunks import as_rows, column_names
+from .data.reduction import Components
+from .data.sample import Sample
 from .fit import Fit
-from .invariant import find_action
-from .judge import Finding, best_of
-from .propose import Proposer
-from .reduce import Components
-from .rows import as_rows, column_names
-from .sample import Sample
+from .propose.invariant import find_action
+from .propose.search import Proposer
+from .verdict.judge import Finding, best_of
 
 
 def detect(

@@ -13,10 +13,10 @@ import numpy as np
 from .._errors import InputError
 from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
-from .locate import Locator
-from .model import Orbit
-from .rows import as_rows, column_order, is_lazy, map_rows, pieces
-from .span import Span
+from .data.chunks import as_rows, column_order, is_lazy, map_rows, pieces
+from .data.span import Span
+from .inference.nearest import Locator
+from .models.orbit import Orbit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -197,7 +197,7 @@ class Fit:
 
     def plot(self) -> Figure:
         """Draw the points and the fit in the planes that the group turns."""
-        from .plot import plot_fit
+        from ..plotting.fit import plot_fit
 
         return plot_fit(self)
 

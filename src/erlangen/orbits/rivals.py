@@ -9,15 +9,15 @@ import numpy as np
 from .._typing import Array
 from ..groups import SO2, SU2, Group, Representation, Rotations, Torus, as_group, spin
 from ..groups.linalg import complement, polar
-from .algebras import Algebra
+from .data.reduction import Components
 from .fit import Fit
-from .judge import Finding
-from .liepca import LiePCA, lie_pca
-from .model import Orbit
-from .reduce import Components
-from .refine import Placement, refine
-from .subgroups import orbit_in, smallest_form
-from .view import View
+from .inference.gauss_newton import Placement, refine
+from .liedetect.liepca import LiePCA, lie_pca
+from .models.orbit import Orbit
+from .propose.algebras import Algebra
+from .propose.subgroups import orbit_in, smallest_form
+from .propose.views import View
+from .verdict.judge import Finding
 
 _MAX_DIM = 16  # leading components in which rivals are sought
 _PER_GROUP = 4

@@ -11,8 +11,8 @@ import numpy as np
 from .._errors import InputError
 from .._output import atomic_write
 from ..groups import CompactGroup, Group, Representation, Symmetry, as_group
+from .data.span import Span
 from .fit import Fit
-from .span import Span
 
 FORMAT_VERSION = 1
 

@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator
 from .._errors import InputError
 from .._typing import Array
 from ..files import PointCloud
+from ..orbits.data.reduction import orthonormalize
 from ..orbits.fit import Fit
-from ..orbits.liepca import lie_pca
-from ..orbits.plot import PLAIN_COLOR, colors_of, plot_portrait, reach_of
-from ..orbits.portrait import Portrait
-from ..orbits.reduce import orthonormalize
+from ..orbits.liedetect.liepca import lie_pca
+from ..plotting.fit import PLAIN_COLOR, colors_of, plot_portrait, reach_of
+from ..plotting.portrait import Portrait
 from .page import picture, render
 
 _LIE_PCA_DIM = 16  # The operator's spectrum costs the sixth power of this.

@@ -1,0 +1,1 @@
+"""The input: its values, how its rows are walked, and its reduction."""

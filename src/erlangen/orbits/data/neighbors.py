@@ -1,0 +1,92 @@
+"""Nearest neighbours among a few thousand points, and the bulk of a set of distances."""
+
+import numpy as np
+
+from ..._typing import Array
+
+_BLOCK = 2**16  # entries of a distance table that stay in cache
+_FEW = 24  # so few minima are found faster one by one than by a partition
+# Normal scores beyond which a distance is an outlier: three in a million of pure noise.
+_OUTLYING = 4.5
+
+
+def squared_distances(queries: Array, points: Array) -> Array:
+    """Return the table of squared distances, shape (len(queries), len(points))."""
+    left, right = _factors(queries, points)
+    return np.abs(table := left @ right, out=table)  # rounding can make a zero negative
+
+
+def _factors(queries: Array, points: Array) -> tuple[Array, Array]:
+    """Return two matrices whose product is the table of squared distances."""
+    k = points.shape[1]
+    left, right = np.ones((len(queries), k + 2)), np.ones((k + 2, len(points)))
+    left[:, :k], left[:, k] = queries, np.vecdot(queries, queries)
+    right[:k], right[k + 1] = -2 * points.T, np.vecdot(points, points)
+    return left, right
+
+
+def closest(queries: Array, points: Array) -> Array:
+    """Return the index of the point closest to each query, to single precision."""
+    left, right = _factors(np.clip(queries, -1e15, 1e15), points)
+    left, right = left.astype(np.float32), right.astype(np.float32)
+    size = max(_BLOCK // len(points), 16)
+    return np.concatenate(
+        [(left[i : i + size] @ right).argmin(axis=1) for i in range(0, len(left), size)]
+    )
+
+
+def nearest(queries: Array, points: Array, count: int) -> tuple[Array, Array]:
+    """Return the indices and distances of the nearest points to each query, nearest first."""
+    count = min(count, len(points))
+    size = max(_BLOCK // len(points), 16)
+    left, right = _factors(queries, points)
+    indices, squares = np.empty((len(left), count), dtype=int), np.empty((len(left), count))
+    for start in range(0, len(left), size):
+        table = left[start : start + size] @ right
+        rows, some = np.arange(len(table)), slice(start, start + size)
+        if count <= _FEW:
+            for rank in range(count):
+                indices[some, rank] = near = table.argmin(axis=1)
+                squares[some, rank], table[rows, near] = table[rows, near], np.inf
+        else:
+            near = table.argpartition(count - 1, axis=1)[:, :count]
+            near = near[rows[:, None], table[rows[:, None], near].argsort(axis=1)]
+            indices[some], squares[some] = near, table[rows[:, None], near]
+    return indices, np.sqrt(np.abs(squares))
+
+
+def spacing(points: Array, count: int = 1, queries: int | None = None) -> Array:
+    """Return the distance from each of the first points to its `count`-th nearest other."""
+    return nearest(points[:queries], points, count + 1)[1][:, -1]
+
+
+def farthest_points(points: Array, count: int) -> Array:
+    """Return the indices of points that cover a cloud, each as far as can be from the last."""
+    left, right = _factors(points, points)
+    chosen, squares = [0], np.full(len(points), np.inf)
+    while len(chosen) < count:
+        np.minimum(squares, left[chosen[-1]] @ right, out=squares)
+        chosen.append(int(squares.argmax()))
+    return np.array(chosen)
+
+
+def median(values: Array) -> float:
+    """Return the upper median, without the overhead of `numpy.median`."""
+    middle = len(values) // 2
+    return float(np.partition(values, middle)[middle])
+
+
+def outlier_cut(squares: Array) -> float:
+    """Return the squared distance beyond which a point does not belong to the bulk.
+
+    The cube root of any scaled chi-squared variable is nearly normal (Wilson and Hilferty),
+    so no count of dimensions is needed. The lower half, which outliers do not reach, gives the
+    first scale; the quartiles of what that keeps give the second.
+    """
+    roots = np.sort(np.cbrt(squares))
+    kept = len(roots)
+    for upper in (0.5, 0.5, 0.75):
+        low, middle, high = (roots[int(q * kept)] for q in (0.25, 0.5, upper))
+        cut = middle + _OUTLYING * (high - low) / (2.698 * (upper - 0.25))
+        kept = int(np.searchsorted(roots, cut, side="right"))
+    return float(cut**3 * (1 + 1e-9))  # so that rounding cannot exclude ties

@@ -1,0 +1,186 @@
+"""Step 1: reduce the dimension and orthonormalise."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._errors import InputError
+from ..._typing import Array
+from .chunks import as_points, pieces
+from .neighbors import median
+
+MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
+_NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
+GAP = 1.5  # variances closer than this ratio may belong to one irreducible part
+_GROSS = 10.0  # times the distance of most rows from the middle: too far to join a covariance
+
+
+@dataclass(frozen=True, eq=False)
+class Orthonormalization:
+    """The result of `orthonormalize`.
+
+    Attributes
+    ----------
+    points : ndarray, shape (N, k)
+        ``(input - center) @ matrix.T``, with covariance ``I / k``: the mean squared norm is 1.
+    center : ndarray, shape (n,)
+    matrix : ndarray, shape (k, n)
+    variances : ndarray
+        Of the input's principal components, decreasing; dropped ones included.
+    """
+
+    points: Array
+    center: Array
+    matrix: Array
+    variances: Array
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.points, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"<Orthonormalization of {len(self.points)} points: {self.matrix.shape[::-1]}>"
+
+
+def orthonormalize(points: Any, n_components: int | None = None) -> Orthonormalization:
+    """Centre a cloud, keep the components above the noise, and give them equal variance.
+
+    This is step 1 of LieDetect. A uniform sample of any linear orbit becomes a sample of an
+    orbit of an orthogonal representation.
+
+    Parameters
+    ----------
+    points : array_like, shape (N, n) or (N, ...)
+    n_components : int, optional
+        By default, a trailing run of components that looks like white noise is dropped.
+
+    Examples
+    --------
+    >>> t = np.linspace(0, 2 * np.pi, 100, endpoint=False)
+    >>> ellipse = np.column_stack([5 + np.cos(t), 2 * np.sin(t), 0 * t])
+    >>> np.allclose(np.linalg.norm(orthonormalize(ellipse).points, axis=1), 1)
+    True
+    """
+    components = Components.of(as_points(points), robust=False)
+    rank = len(components.variances)
+    k = components.ranks[0] if n_components is None else n_components
+    if not 1 <= k <= rank:
+        raise InputError(f"n_components must be between 1 and the rank, {rank}; got {k}.")
+    factors = 1 / np.sqrt(k * components.variances[:k])
+    matrix = (components.axes[:, :k] * factors).T / components.scale
+    variances = components.variances * components.scale**2
+    return Orthonormalization(
+        components.points[:, :k] * factors, components.center, matrix, variances
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """A cloud in its principal components: ``points = (input - center) @ axes / scale``.
+
+    Attributes
+    ----------
+    points : ndarray, shape (N, K)
+    variances : ndarray, shape (K,)
+    core : ndarray
+        The indices of the rows that the components were computed from.
+    """
+
+    points: Array
+    variances: Array
+    core: Array
+    center: Array
+    axes: Array
+    scale: float
+
+    @classmethod
+    def of(cls, rows: Any, *, robust: bool = True) -> "Components":
+        """Reduce an array or a `Sample`; if `robust`, gross outliers have no say in the axes."""
+        middle = np.sort(rows[:33], axis=0)[min(len(rows), 33) // 2].astype(float)
+        reach = np.concatenate(
+            [np.abs(rows[some] - middle).max(axis=1) for some in pieces(*rows.shape)]
+        )
+        if not reach.any():
+            raise InputError("The data are constant: every row is the same point.")
+        scale = median(reach[reach > 0])
+        # The median alone would fail a cloud that dwells in one place.
+        limit = _GROSS * min(np.sort(reach)[len(reach) * 19 // 20], _GROSS**2 * scale)
+        core = np.flatnonzero(reach <= (max(limit, scale) if robust else np.inf))
+        if len(core) > rows.shape[1]:
+            center, axes = _axes_from_covariance(rows, core, middle, scale)
+        else:
+            center, axes = _axes_from_gram(rows, core, middle, scale)
+        points = (
+            np.concatenate([(rows[some] - center) @ axes for some in pieces(*rows.shape)]) / scale
+        )
+        points = np.clip(points, -1e100, 1e100)
+        return cls(points, (points[core] ** 2).mean(axis=0), core, center, axes, scale)
+
+    def among(self, core: Array) -> "Components":
+        """Return the principal components of some rows, with these as the input coordinates."""
+        center, axes = _axes_from_covariance(self.points, core, self.points[core[0]], 1.0)
+        points = (self.points - center) @ axes
+        return Components(points, (points[core] ** 2).mean(axis=0), core, center, axes, 1.0)
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        """Numbers of components worth keeping: those above the noise, then the widest gaps."""
+        variances, rank = self.variances, len(self.variances)
+        ratios = variances[:-1] / variances[1:]
+        gaps = [int(k) for k in np.argsort(-ratios) + 1 if k > 1 and ratios[k - 1] > GAP]
+        above_noise = next((k for k in sorted(gaps) if self._is_noise(k)), rank)
+        # Where the harmonics do not end no gap is wide, so take the widest of each octave.
+        octaves = [
+            k + int(ratios[k - 1 : 2 * k - 1].argmax()) for k in (5, 10) if 2 * k < above_noise
+        ]
+        return list(dict.fromkeys([above_noise, *gaps[:1], rank, *gaps[1:2], *octaves]))
+
+    def _is_noise(self, start: int) -> bool:
+        """Whether the components from `start` on look like white Gaussian noise."""
+        tail = self.variances[start:]
+        aspect = min((len(self.center) - start) / len(self.core), 1.0)
+        if tail[0] > 1.25 * (1 + np.sqrt(aspect)) ** 2 * tail.mean():  # Marchenko and Pastur
+            return False
+        # Noise has a chi-squared norm. That of a part of an orbit is nearly constant, or has a
+        # long tail if the part shows only where few points lie.
+        points = self.points[self.core, start:]
+        squares = np.vecdot(points, points)
+        expected = 2 / len(tail) * squares.mean() ** 2
+        return bool(0.7 * (1 - len(tail) / len(points)) < squares.var() / expected < 2)
+
+
+def _leading(gram: Array) -> Array:
+    """Return the eigenvectors above rounding error, largest first, with fixed signs."""
+    if len(gram) > 2 * MAX_COMPONENTS:
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(gram, subset_by_index=(len(gram) - MAX_COMPONENTS, len(gram) - 1))
+    else:
+        values, vectors = np.linalg.eigh(gram)
+    vectors = vectors[:, values > _NUMERICAL_RANK * values[-1]][:, : -MAX_COMPONENTS - 1 : -1]
+    return vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
+
+
+def _axes_from_covariance(
+    rows: Any, core: Array, middle: Array, scale: float
+) -> tuple[Array, Array]:
+    shifted = (rows[core] - middle) / scale
+    mean = shifted.mean(axis=0)
+    shifted -= mean
+    return middle + scale * mean, _leading(shifted.T @ shifted)
+
+
+def _axes_from_gram(rows: Any, core: Array, middle: Array, scale: float) -> tuple[Array, Array]:
+    """For more columns than rows: work on bands of columns, and form no n x n matrix."""
+    bands = pieces(*rows.shape[::-1])
+
+    def shifted(band: slice) -> Array:
+        return (rows[core, band] - middle[band]) / scale
+
+    gram = sum(block @ block.T for block in map(shifted, bands))
+    gram = gram - np.mean(gram, axis=0)
+    weights = _leading(gram - np.mean(gram, axis=1, keepdims=True))
+    weights = np.column_stack([weights - weights.mean(axis=0), np.full(len(core), 1 / len(core))])
+    sums = np.concatenate([shifted(band).T @ weights for band in bands])
+    return middle + scale * sums[:, -1], sums[:, :-1] / np.linalg.norm(sums[:, :-1], axis=0)

@@ -1,0 +1,82 @@
+"""Descent of many points at once to local minima of their distance to an orbit."""
+
+import numpy as np
+
+from ..._typing import Array
+from ..models.orbit import Orbit
+from .metric import Metric, dot
+
+_MAX_TURN = 0.7  # radians; the tangent says little about the orbit further on
+ROUGH = 0.1  # a last step this share of the distance leaves the distance right to 1%
+_FINE = (
+    1e-5  # a last step this share of the radius leaves an error of its square, or times the noise
+)
+
+
+def descend(
+    orbit: Orbit,
+    points: Array,
+    elements: Array,
+    *,
+    rough: bool,
+    max_steps: int = 60,
+    standard: Array | None = None,
+) -> tuple[Array, Array, Array]:
+    """Move each element downhill to a nearest point.
+
+    Returns the elements, the squared distances, and how many of each point's steps overshot.
+    `standard` saves work where ``orbit.standard(elements)`` is already known.
+    """
+    targets = np.ascontiguousarray((points - orbit.center).T)
+    share, floor = (ROUGH**2, 1e-18) if rough else (0.0, _FINE**2)
+    found, squares = np.empty(elements.shape), np.empty(len(points))
+    setbacks = np.zeros(len(points), dtype=int)
+    active, current = np.arange(len(points)), elements
+    standard = orbit.standard(elements) if standard is None else standard
+    distance, step, decrease = newton_step(orbit, targets, standard)
+    for remaining in range(max_steps, -1, -1):
+        trial = orbit.group.step(current, step.T)
+        small = (
+            decrease <= share * distance + floor * orbit.radius**2
+        )  # so small as to need no check
+        if not remaining:
+            trial, decrease, small = (
+                np.where(small[:, None], trial, current),
+                decrease * small,
+                active >= 0,
+            )
+        if small.any():
+            found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
+            going = np.flatnonzero(~small)
+            active, distance, decrease = active[going], distance[going], decrease[going]
+            targets, step = targets.take(going, axis=1), step.take(going, axis=1)
+            current, trial = current.take(going, axis=0), trial.take(going, axis=0)
+        if not len(active):
+            break
+        new_distance, new_step, new_decrease = newton_step(orbit, targets, orbit.standard(trial))
+        if len(worse := np.flatnonzero(new_distance > distance * (1 + 1e-12))):
+            setbacks[active[worse]] += 1
+            trial[worse], new_distance[worse] = current[worse], distance[worse]
+            new_step[:, worse], new_decrease[worse] = step[:, worse] / 3, decrease[worse] / 3
+        current, distance, step, decrease = trial, new_distance, new_step, new_decrease
+    return found, squares, setbacks
+
+
+def newton_step(orbit: Orbit, targets: Array, standard: Array) -> tuple[Array, Array, Array]:
+    """Return the squared distances, a step in the algebra, and the decrease that it should bring.
+
+    The direction is Gauss-Newton's. The length allows for the orbit's curvature along it,
+    without which far points converge slowly. Targets and steps have the points in columns.
+    """
+    residuals = targets - orbit.matrix @ standard.T
+    squares = dot(residuals, residuals)
+    tangents = orbit.velocities @ standard.T
+    slope = np.einsum("akn,kn->an", tangents, residuals)
+    step = Metric(tangents, 0.01 * squares).solve(slope)
+    motion = np.einsum("an,amn->mn", step, orbit.representation.generators @ standard.T)
+    bend = dot(step, np.einsum("amn,mn->an", orbit.velocities.mT @ residuals, motion))
+    decrease = dot(step, slope)
+    length = decrease / np.maximum(decrease - bend, 0.05 * decrease + 1e-300)
+    turn = np.sqrt(dot(motion, motion) / (orbit.base @ orbit.base))
+    length = np.minimum(length, _MAX_TURN / (turn + 1e-300))
+    return squares, length * step, length * decrease

@@ -1,0 +1,247 @@
+"""Fit an orbit and every point's coordinates jointly, by robust Gauss-Newton."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups.linalg import polar
+from ...groups.stabilizer import moduli
+from ..data.neighbors import outlier_cut
+from ..models.orbit import Orbit, inverse_gram, with_constant
+from .descent import descend
+from .metric import Metric, dot
+from .nearest import EXACT, Locator
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Points placed on an orbit, with their group coordinates and squared distances.
+
+    A point within `slack` radii of the orbit is an inlier, however close the others lie.
+    """
+
+    orbit: Orbit
+    points: Array
+    elements: Array
+    squares: Array
+    slack: float = EXACT
+
+    @classmethod
+    def nearest(cls, orbit: Orbit, points: Array, slack: float = EXACT) -> "Placement":
+        """Place each point at its nearest point of the orbit."""
+        return cls(orbit, points, *Locator(orbit)(points, rough=True), slack)
+
+    @classmethod
+    def near(
+        cls, orbit: Orbit, points: Array, elements: Array, slack: float = EXACT
+    ) -> "Placement":
+        """Place each point at the local minimum of distance below a given element."""
+        return cls(
+            orbit, points, *descend(orbit, points, elements, rough=True, max_steps=4)[:2], slack
+        )
+
+    @cached_property
+    def cut(self) -> float:
+        """The squared distance beyond which a point is an outlier."""
+        return max(outlier_cut(self.squares), (self.slack * self.orbit.radius) ** 2)
+
+    @cached_property
+    def inliers(self) -> Array:
+        return self.squares <= self.cut
+
+    @cached_property
+    def variance(self) -> float:
+        """The variance of the inliers along one normal direction."""
+        normals = max(self.points.shape[1] - self.orbit.dim, 1)
+        return float(self.squares[self.inliers].mean() / normals)
+
+    def lift(self, points: Array) -> "Placement":
+        """Carry the orbit over to other features of the same points."""
+        orbit, kept = self.orbit, self.inliers
+        lifted = Orbit.regress(orbit.representation, orbit.base, self.elements[kept], points[kept])
+        return Placement.near(lifted, points, self.elements)
+
+
+class Linearization:
+    """The least-squares problem for a change of the orbit, with the points' own steps eliminated.
+
+    A change is one vector: that of ``[matrix, center]``, then that of the base along its moduli.
+    Each point slides along the orbit for free, so only normal residuals count. The normal
+    matrix is never formed: conjugate gradients need two matrix products a step.
+
+    Parameters
+    ----------
+    orbit : Orbit
+    points, elements : ndarray
+    variance : float
+        Of the noise along one direction. Noise lies more often outside a bend than inside,
+        by ``variance / 2`` times the mean curvature vector; that bias is taken off.
+    """
+
+    def __init__(self, orbit: Orbit, points: Array, elements: Array, variance: float) -> None:
+        self.orbit = orbit
+        self.moduli = moduli(orbit.representation, orbit.base)
+        self._elements = elements
+        standard = orbit.standard(elements)
+        self.design = with_constant(standard)
+        tangents = orbit.velocities @ standard.T
+        self.metric = Metric(tangents, variance)
+        self.frames = self.metric.forward(tangents)
+        self.residuals = (points - orbit.center).T - orbit.matrix @ standard.T
+        self.squares = dot(self.residuals, self.residuals)
+        if variance:
+            pulled = self.metric.solve(orbit.representation.generators @ standard.T)
+            self.residuals += variance / 2 * self.normal((orbit.velocities @ pulled).sum(axis=0))
+
+    @cached_property
+    def shape_changes(self) -> Array:
+        """How the orbit's points move with each modulus, shape (moduli, k * N)."""
+        if not len(self.moduli):
+            return np.zeros((0, self.residuals.size))
+        moved = self.orbit.representation.act(self._elements, self.moduli[:, None])
+        return (self.orbit.matrix @ moved.mT).reshape(len(moved), -1)
+
+    def normal(self, vectors: Array) -> Array:
+        """Remove from each column its part along the orbit."""
+        along = np.einsum("akn,kn->an", self.frames, vectors)
+        return vectors - np.einsum("akn,an->kn", self.frames, along)
+
+    def split(self, change: Array) -> tuple[Array, Array]:
+        """Return the change of ``[matrix, center]`` and that of the moduli."""
+        size = len(change) - len(self.moduli)
+        return change[:size].reshape(len(self.residuals), -1), change[size:]
+
+    def _displacements(self, change: Array) -> Array:
+        affine, shape = self.split(change)
+        moves = affine @ self.design.T
+        return moves + (shape @ self.shape_changes).reshape(moves.shape) if len(shape) else moves
+
+    def pull_back(self, vectors: Array) -> Array:
+        """Return the product of the transposed Jacobian with one column for each point."""
+        vectors = self.normal(vectors)
+        return np.concatenate(
+            [(vectors @ self.design).ravel(), self.shape_changes @ vectors.ravel()]
+        )
+
+    @cached_property
+    def gradient(self) -> Array:
+        """The direction in which the sum of squares falls fastest."""
+        return self.pull_back(self.residuals)
+
+    def solve(self, gradient: Array, tolerance: float, *, orthogonal: bool = False) -> Array:
+        """Return the Newton step for a gradient, by preconditioned conjugate gradients."""
+        inverse = inverse_gram(self.design)
+        weights = 2 / (np.vecdot(self.shape_changes, self.shape_changes) + 1e-300)
+
+        def precondition(vector: Array) -> Array:
+            affine, shape = self.split(vector)
+            if orthogonal:
+                affine = _keep_orthogonal(
+                    self.orbit, _keep_orthogonal(self.orbit, affine) @ inverse
+                )
+            else:
+                affine = affine @ inverse
+            return np.concatenate([affine.ravel(), shape * weights])
+
+        change, remainder = np.zeros_like(gradient), gradient
+        direction = precondition(remainder)
+        size = first = remainder @ direction
+        for _ in range(60):
+            if size <= tolerance**2 * first:
+                break
+            image = self.pull_back(self._displacements(direction))
+            curvature = direction @ image
+            if curvature <= 1e-9 * size:  # the points do not determine this direction
+                break
+            change = change + size / curvature * direction
+            remainder = remainder - size / curvature * image
+            eased = precondition(remainder)
+            size, previous = remainder @ eased, size
+            direction = eased + size / previous * direction
+        return change
+
+    def changed(self, change: Array) -> Orbit:
+        """Return the orbit after a change."""
+        affine, shape = self.split(change)
+        orbit = self.orbit
+        base = orbit.base + shape @ self.moduli
+        return Orbit(
+            orbit.representation, base, orbit.matrix + affine[:, :-1], orbit.center + affine[:, -1]
+        )
+
+    def slides(self, change: Array) -> Array:
+        """Return the step in the algebra that each point takes along with a change, (N, d)."""
+        left = self.residuals - self._displacements(change)
+        return self.metric.backward(np.einsum("akn,kn->an", self.frames, left)).T
+
+
+def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 20) -> Placement:
+    """Fit the orbit to the inliers, until a further step would be lost in the sampling error.
+
+    With `orthogonal`, the group is held to act by isometries of the input space.
+    """
+    points = placement.points
+    if orthogonal:
+        placement = Placement.near(_orthogonal(placement.orbit), points, placement.elements)
+    for _ in range(max_steps):
+        orbit, kept = placement.orbit, placement.inliers
+        noise = np.sqrt(placement.squares[kept].mean()) / orbit.radius
+        variance = 0.0 if orthogonal else placement.variance
+        system = Linearization(orbit, points[kept], placement.elements[kept], variance)
+        change = system.solve(system.gradient, np.clip(noise, 1e-4, 0.03), orthogonal=orthogonal)
+        cut = placement.cut
+        loss = np.minimum(placement.squares, cut).sum()
+        for length in (1.0, 0.3, 0.1):
+            elements = placement.elements.copy()
+            elements[kept] = orbit.group.step(elements[kept], system.slides(length * change))
+            orbit = system.changed(length * change)
+            trial = Placement.near(
+                _orthogonal(orbit) if orthogonal else orbit, points, elements, placement.slack
+            )
+            # Taking off the curvature bias costs a share of the loss of order noise^2.
+            if np.minimum(trial.squares, cut).sum() <= loss * (1 + noise**2) + 1e-20 * len(points):
+                break
+        else:
+            break
+        # Each step shrinks the error by about the noise relative to the orbit's bends.
+        rate = min(3 * noise + 0.05, 1.0)
+        settled = rate**2 * (change @ system.gradient) < 0.05 * len(change) * placement.variance
+        settled &= trial.variance > 0.5 * placement.variance
+        placement = trial
+        if (settled and trial.inliers.sum() <= 1.01 * kept.sum()) or noise < 1e-9:
+            break
+    return placement
+
+
+def converge(placement: Placement) -> Placement:
+    """Refine, and go on while a fresh search moves points to better parts of the orbit."""
+    for _ in range(4):
+        start, placement = placement, refine(placement)
+        if placement.inliers.all() and placement.variance > 0.5 * start.variance:
+            break
+        fresh = Placement.nearest(placement.orbit, placement.points)
+        better = fresh.squares < 0.8 * placement.squares - (EXACT * fresh.orbit.radius) ** 2
+        elements = np.where(better[:, None], fresh.elements, placement.elements)
+        placement = replace(
+            fresh, elements=elements, squares=np.where(better, fresh.squares, placement.squares)
+        )
+        if np.mean(better & placement.inliers) < 0.01:
+            break
+    return placement
+
+
+def _orthogonal(orbit: Orbit) -> Orbit:
+    """Return the nearest orbit whose columns are orthogonal, and equal within each part."""
+    axes = polar(orbit.matrix @ orbit.isometric.matrix)
+    return replace(orbit, matrix=axes * orbit.representation.part_means(dot(axes, orbit.matrix)))
+
+
+def _keep_orthogonal(orbit: Orbit, affine: Array) -> Array:
+    """Project a change of ``[matrix, center]`` on those that keep the action orthogonal."""
+    matrix = orbit.matrix
+    strain = matrix.T @ affine[:, :-1]
+    strain = strain + strain.T - 2 * np.diag(orbit.representation.part_means(np.diag(strain)))
+    squares = dot(matrix, matrix)
+    return affine - matrix @ np.column_stack([strain / (squares[:, None] + squares), 0 * squares])

@@ -1,0 +1,162 @@
+"""Choose the harmonics of an orbit from rough coordinates, and fix those coordinates.
+
+With many harmonics and a free linear map, any smooth change of coordinates fits as well as any
+other. So a principle chooses: the group acts by isometries if the data allow it, and otherwise
+the points are spread as evenly as possible.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups import CompactGroup, Group, Representation, lattice
+from ...groups.linalg import complement
+from ...groups.stabilizer import part_maps
+from ..models.orbit import Orbit, inverse_gram, with_constant
+from ..propose.neighborhoods import arc_angles
+from .gauss_newton import Placement, refine
+from .nearest import EXACT
+
+_ROWS_PER_FUNCTION = 3  # fewer, and the regression follows the noise
+_INDEPENDENT = 0.03  # share of a harmonic that must point away from the stronger ones
+_CLEARLY_WORSE = 1.25  # ratio of squared residuals
+
+
+def has_fourier_basis(group: Group) -> bool:
+    """Whether the group can list all its irreducible representations."""
+    return not isinstance(group, CompactGroup)
+
+
+@lru_cache(maxsize=32)
+def fourier_basis(group: Group, size: int) -> tuple[Representation, Array, tuple[Array, ...]]:
+    """Return a representation and a base whose orbit lists the smoothest matrix coefficients.
+
+    There are at most `size`, orthogonal under the Haar measure. The third result holds, for
+    each distinct irreducible part, the base vectors of its copies as rows.
+    """
+    irreps: list[Any] = []
+    bases: list[Array] = []
+    for irrep in group.irreps():
+        maps = part_maps(group, irrep, irrep)
+        dim = maps.shape[1]
+        if sum(base.size for base in bases) + dim * dim // len(maps) > size:
+            break
+        vectors = np.eye(dim)[:1]
+        while (rest := complement(np.concatenate(maps @ vectors.T, axis=1))).size:
+            vectors = np.vstack([vectors, rest[:, 0]])
+        irreps += [irrep] * len(vectors)
+        bases.append(vectors)
+    base = np.concatenate([np.empty(0), *(base.ravel() for base in bases)])
+    return Representation(group, tuple(irreps)), base, tuple(bases)
+
+
+def expand(group: Group, elements: Array, points: Array, size: int, keep: int) -> Orbit | None:
+    """Regress points on up to `size` functions, and keep up to `keep` that rise above the noise."""
+    count, k = points.shape
+    every, base, bases = fourier_basis(group, min(size, count // _ROWS_PER_FUNCTION))
+    if not bases:
+        return None
+    design = with_constant(every.act(elements, base))
+    inverse = inverse_gram(design)
+    coefficients = inverse @ (design.T @ points)
+    residuals = points - design @ coefficients
+    noise = residuals.T @ residuals / (count - design.shape[1])
+    noise += EXACT**2 * points.var(axis=0).sum() * np.eye(k)
+
+    parts, start, copy = [], 0, 0
+    for vectors in bases:
+        copies, dim = vectors.shape
+        own = slice(start, start + vectors.size)
+        # The singular vectors across copies give the fewest copies that the data need.
+        mixes, sizes, images = np.linalg.svd(coefficients[own].reshape(copies, -1), False)
+        chance = dim * np.trace(noise) * np.diag(inverse)[own].mean()
+        for mix, size_, image in zip(mixes.T, sizes, images.reshape(-1, dim, k), strict=False):
+            # It must lower the held-out error, and exceed the noise along its own directions.
+            if size_**2 > 2 * chance and size_**2 / dim**2 > np.sum(image @ noise * image):
+                parts.append((size_**2 / dim, copy, mix @ vectors, image))
+        start, copy = own.stop, copy + copies
+
+    kept, axes = [], np.zeros((0, k))
+    for _, copy, vector, image in sorted(parts, key=lambda part: -part[0]):
+        _, sizes, new = np.linalg.svd(image - image @ axes.T @ axes, full_matrices=False)
+        if len(axes) + len(image) <= min(keep, k) and sizes[-1] > _INDEPENDENT / len(image) ** 0.5:
+            kept.append((copy, vector))
+            axes = np.vstack([axes, new])
+    if not kept:
+        return None
+    kept.sort(key=lambda part: part[0])
+    representation = Representation(group, tuple(every.irreps[copy] for copy, _ in kept))
+    return Orbit.regress(representation, np.concatenate([v for _, v in kept]), elements, points)
+
+
+def spread_evenly(group: Group, elements: Array, size: int) -> Array:
+    """Move elements down the gradient of their density, until its smooth part is uniform.
+
+    This is Moser's flow; on the circle it is a smoothed rank transform.
+    """
+    every, base, _ = fourier_basis(group, size)
+    generators = every.generators
+    sizes = np.repeat(every.sizes, every.sizes)
+    # The density is 1 + sum dim * mean(y) . y, and the Casimir is minus the Laplacian.
+    factors = sizes / -np.diag((generators @ generators).sum(axis=0))
+    for _ in range(24):
+        standard = every.act(elements, base)
+        potential = factors * standard.mean(axis=0)
+        elements = group.step(elements, -standard @ (potential @ generators).T / 3)
+    return elements
+
+
+def _faithful(orbit: Orbit, elements: Array) -> Array:
+    """Return angles in which the weights of a torus are primitive and small."""
+    weights = orbit.representation.weights
+    if weights is None or np.linalg.matrix_rank(weights) < len(weights):
+        return elements
+    basis = lattice.primitive(weights)
+    sizes = np.diag(orbit.isometric.matrix)[::2]
+    basis = lattice.reduce_basis(basis * sizes) @ basis
+    return orbit.group.exp(elements @ np.rint(weights @ np.linalg.pinv(basis)))
+
+
+def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[Orbit, str] | None:
+    """Fit an orbit from rough coordinates of some rows; also name the rule that fixes them."""
+    size, some, few = (count * group.dim for count in (64, 24, 8))
+
+    def placed(elements: Array, kept: Array | slice, keep: int) -> Placement | None:
+        orbit = expand(group, elements[kept], points[kept], size, keep)
+        if orbit is None or orbit.dim < group.dim:
+            return None
+        return Placement.near(orbit, points, elements)
+
+    def again(placement: Placement, keep: int) -> Placement:
+        return placed(placement.elements, placement.inliers, keep) or placement
+
+    rough = expand(group, elements, points[rows], size, some)
+    elements = _faithful(rough, elements) if rough else elements
+    if not (orbit := expand(group, elements, points[rows], size, some)) or orbit.dim < group.dim:
+        return None
+    everywhere = Placement.nearest(orbit, points).elements
+    everywhere[rows] = elements
+    if group.dim == 1:
+        everywhere = arc_angles(points, np.argsort(everywhere[:, 0]))
+    if not (first := placed(everywhere, slice(None), some)):
+        return None
+    if first.orbit.representation.dim >= points.shape[1] - 1:
+        return refine(first).orbit, "free"  # every column is spent, so the harmonics do end
+
+    rigid = first
+    for _ in range(2):  # better coordinates choose better harmonics
+        rigid = refine(again(rigid, some), orthogonal=True, max_steps=6)
+    m = rigid.orbit.representation.dim
+    chance = 1 + m * m / 2 / ((len(points) - m) * points.shape[1])
+    if rigid.variance <= _CLEARLY_WORSE * chance * refine(rigid, max_steps=2).variance:
+        rigid = refine(again(rigid, size), orthogonal=True, max_steps=4)
+        return again(rigid, size).orbit, "orthogonal"
+    if m <= few:  # too few to absorb a change of coordinates
+        return refine(again(rigid, few)).orbit, "free"
+
+    for keep in (some, some, size):
+        spread = spread_evenly(group, first.elements, min(some, len(points) // 3))
+        first = placed(spread, first.inliers, keep) or first
+    return first.orbit, "even"

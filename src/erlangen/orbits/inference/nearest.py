@@ -1,0 +1,121 @@
+"""The nearest point of an orbit: start on a grid, then descend."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import closest, median, nearest, squared_distances
+from ..models.orbit import Orbit
+from .descent import ROUGH, descend, newton_step
+
+EXACT = 1e-6  # a distance below this share of the radius is rounding, even in single precision
+_RESTARTS = 4
+_NEAR, _FAR = 0.9, 0.3  # in radii: a sheet that a grid may confuse, and a point that may tie
+_MAX_SHEETS = 24
+_MAX_ENTRIES = 2**21  # of all the points' Gram matrices at once
+
+
+class Locator:
+    """Finds the nearest points of one orbit.
+
+    Sheets of an orbit can pass closer to each other than any grid resolves. But an orbit looks
+    the same from each of its points: if ``h`` leads from the base to a nearby sheet, then
+    ``g h`` does so from ``g``. A point that is far enough to belong to such a sheet tries it.
+    """
+
+    def __init__(self, orbit: Orbit) -> None:
+        self._center = orbit.center
+        self._orbit, self._axes = orbit.in_span
+        self._elements, self._standard = self._orbit.grid
+        self._grid = self._standard @ self._orbit.matrix.T
+
+    @cached_property
+    def _sheets(self) -> tuple[Array, Array]:
+        return _nearby_sheets(self._orbit)
+
+    def _strays(self, points: Array, squares: Array) -> tuple[Array, Array]:
+        """Return masks of the points that may be on a wrong sheet, and that surely are misplaced.
+
+        The ellipsoid around the orbit shows the noise, wherever a point has been placed.
+        """
+        orbit, inverse = self._orbit, np.linalg.pinv(self._orbit.matrix)
+        standard = points @ inverse.T
+        norms, slopes = np.vecdot(standard, standard), standard @ inverse
+        across = (np.sqrt(norms) - np.linalg.norm(orbit.base)) ** 2 * norms
+        across *= (len(inverse) - orbit.dim) / (np.vecdot(slopes, slopes) + 1e-300)
+        limit = max(50 * median(across), (EXACT * orbit.radius) ** 2)  # five deviations
+        near = across <= limit  # outliers are far from the ellipsoid too
+        misplaced = near & (squares > limit)
+        if squares[near].sum() < (1.05 + 4 / np.sqrt(len(points))) * across[near].sum():
+            return misplaced, misplaced
+        return misplaced | (near & (squares < (2 * _FAR * orbit.radius) ** 2)), misplaced
+
+    def __call__(self, points: Array, *, rough: bool = False) -> tuple[Array, Array]:
+        """Return the group coordinates of the nearest orbit points, and the squared distances.
+
+        A `rough` search is for fitting: it stops sooner and takes no pains over outliers.
+        Otherwise each row's result depends on that row alone.
+        """
+        orbit = self._orbit
+        if len(points) * orbit.group.dim**2 > _MAX_ENTRIES:
+            halves = [self(half, rough=rough) for half in np.array_split(points, 2)]
+            found, squares = map(np.concatenate, zip(*halves, strict=True))
+            return found, squares
+        offsets = points - self._center
+        inside = offsets @ self._axes
+        near = closest(inside, self._grid)
+        starts, standard = self._elements.take(near, axis=0), self._standard.take(near, axis=0)
+        found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
+
+        def try_again(rows: Array, starts: Array) -> Array:
+            """Descend from each row's most promising start; return the rows that gained."""
+            distance, _, decrease = newton_step(orbit, inside[rows].T, orbit.standard(starts))
+            order = np.lexsort([distance - decrease, rows])
+            best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
+            others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)
+            better = rivals < squares[rows[best]] * (1 - (4 * ROUGH**2 if rough else 1e-6))
+            rows = rows[best[better]]
+            found[rows], squares[rows] = others[better], rivals[better]
+            return rows
+
+        doubtful, misplaced = self._strays(inside, squares) if rough else (squares >= 0,) * 2
+        moved = np.flatnonzero(doubtful)
+        while len(moved):
+            elements, gaps = self._sheets
+            # Half the gap would do, were the action orthogonal.
+            rows, sheets = np.nonzero(squares[moved, None] > (0.4 * gaps) ** 2)
+            if not len(rows):
+                break
+            rows = moved[rows]
+            moved = try_again(rows, orbit.group.compose(found[rows], elements[sheets]))
+        # Far from the orbit, unrelated parts of it can tie; and a descent in exponential
+        # coordinates can stall where they are singular.
+        unsure = (squares > (_FAR * orbit.radius) ** 2) | (setbacks > 1)
+        if len(far := np.flatnonzero(misplaced & unsure)):
+            for runner_up in nearest(inside[far], self._grid, _RESTARTS + 1)[0].T[1:]:
+                try_again(far, self._elements[runner_up])
+        if inside.shape != offsets.shape:
+            offsets -= inside @ self._axes.T
+            squares += np.vecdot(offsets, offsets)
+        return found, squares
+
+
+def _nearby_sheets(orbit: Orbit) -> tuple[Array, Array]:
+    """Return the elements where the orbit comes back near its base, and how near it comes."""
+    scaled = orbit.isometric
+    elements, standard = orbit.grid
+    target = scaled.matrix @ orbit.base
+    starts = elements[np.argsort(-standard @ (scaled.matrix @ target))[: len(elements) // 24 + 16]]
+    found, squares, _ = descend(
+        scaled, np.tile(target, (len(starts), 1)), starts, rough=True, max_steps=4
+    )
+    gaps = np.sqrt(squares)
+    near = np.flatnonzero((gaps > 1e-3 * orbit.radius) & (gaps < _NEAR * orbit.radius))
+    near = near[np.argsort(gaps[near])]
+    projections = scaled.points(found[near])
+    repeats = np.tril(squared_distances(projections, projections) < (gaps[near] / 4) ** 2, -1).any(
+        axis=1
+    )
+    distinct = near[~repeats][:_MAX_SHEETS]
+    return found[distinct], gaps[distinct]

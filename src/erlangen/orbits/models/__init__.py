@@ -1,0 +1,1 @@
+"""What generates the data: an orbit, noise, and a prior on the group."""

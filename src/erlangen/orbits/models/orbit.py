@@ -1,0 +1,110 @@
+"""The model: an affine image of the orbit of an orthogonal representation."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups import Group, Representation
+from ...groups.stabilizer import orbit_dimension
+
+# Grid points per radius of length, along each direction of the orbit. The coarse density puts
+# nearly every point in the basin of its nearest grid point; the fine one is used while it is cheap.
+_COARSE, _FINE = 5.5, 32.0
+_GRID_SIZES = (256, 1024, 16_384)
+
+
+@dataclass(frozen=True, eq=False)
+class Orbit:
+    """The set of points ``center + matrix @ rho(g) @ base``.
+
+    Attributes
+    ----------
+    representation : Representation
+        rho, in R^m.
+    base : ndarray, shape (m,)
+    matrix : ndarray, shape (k, m)
+    center : ndarray, shape (k,)
+    """
+
+    representation: Representation
+    base: Array
+    matrix: Array
+    center: Array
+
+    @classmethod
+    def regress(
+        cls, representation: Representation, base: Array, elements: Array, points: Array
+    ) -> "Orbit":
+        """Return the least-squares orbit through points whose group coordinates are known."""
+        design = with_constant(representation.act(elements, base))
+        affine = (design.T @ points).T @ inverse_gram(design)
+        return cls(representation, base, affine[:, :-1], affine[:, -1])
+
+    @property
+    def group(self) -> Group:
+        return self.representation.group
+
+    @cached_property
+    def dim(self) -> int:
+        """The dimension of the orbit, which is below the group's if there is a stabiliser."""
+        return orbit_dimension(self.representation, self.base)
+
+    @cached_property
+    def radius(self) -> float:
+        """The root-mean-square distance from the centre, under the Haar measure."""
+        return float(np.linalg.norm(self.matrix * self.spreads))
+
+    @cached_property
+    def spreads(self) -> Array:
+        """The standard deviation of each standard coordinate, under the Haar measure."""
+        return np.sqrt(self.representation.part_means(self.base**2))
+
+    @cached_property
+    def isometric(self) -> "Orbit":
+        """The orbit in R^m of an orthogonal action whose parts have the same sizes as these."""
+        sizes = np.sqrt(self.representation.part_means((self.matrix**2).sum(axis=0)))
+        return replace(self, matrix=np.diag(sizes), center=np.zeros(len(sizes)))
+
+    @cached_property
+    def velocities(self) -> Array:
+        """The maps from standard coordinates to the velocity along each generator, (d, k, m)."""
+        return self.matrix @ self.representation.generators
+
+    def standard(self, elements: Array) -> Array:
+        """Return ``rho(g) @ base`` for each element."""
+        return self.representation.act(elements, self.base)
+
+    def points(self, elements: Array) -> Array:
+        """Return the point of the orbit for each element."""
+        return self.standard(elements) @ self.matrix.T + self.center
+
+    @cached_property
+    def grid(self) -> tuple[Array, Array]:
+        """Elements spread finely enough to start a search, and their standard coordinates."""
+        spread = self.velocities * self.spreads
+        speeds = np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :]
+        pace = np.sqrt(speeds) / self.radius
+        least, cheap, most = _GRID_SIZES
+        fine = np.clip(np.prod(_FINE * pace), least, cheap)
+        size = np.clip(np.prod(np.maximum(_COARSE * pace, 1)), fine, most)
+        elements = self.group.grid(int(size))
+        return elements, self.standard(elements)
+
+    @cached_property
+    def in_span(self) -> tuple["Orbit", Array]:
+        """The orbit in orthonormal coordinates on its span, and their axes (k, m)."""
+        axes, matrix = np.linalg.qr(self.matrix)
+        return replace(self, matrix=matrix, center=np.zeros(len(matrix))), axes
+
+
+def with_constant(rows: Array) -> Array:
+    """Append a column of ones."""
+    return np.column_stack([rows, np.ones(len(rows))])
+
+
+def inverse_gram(design: Array) -> Array:
+    """Return the inverse of ``design.T @ design``, kept finite where it is singular."""
+    gram = design.T @ design
+    return np.linalg.inv(gram + 1e-15 * np.trace(gram) * np.eye(len(gram)))

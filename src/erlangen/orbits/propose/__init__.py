@@ -1,0 +1,1 @@
+"""Sources of guesses: a view of the cloud in, rough orbits out."""

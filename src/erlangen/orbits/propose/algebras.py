@@ -1,0 +1,106 @@
+"""Estimates of a cloud's symmetry algebra, from each source of normal spaces."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from ..._typing import Array
+from ..liedetect.liepca import LiePCA
+from .normals import LocalShape, VanishingPolynomials, closest_chords
+
+_MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
+_SPARSE = 7  # from this dimension on, an orbit of SO(3) can be far larger than its radius
+_COSTLY = 24  # beyond this dimension one scale of neighbourhoods is all that is affordable
+_LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
+
+
+@dataclass(frozen=True, eq=False)
+class Algebra:
+    """An estimated symmetry: skew matrices in coordinates where the action is nearly orthogonal.
+
+    Attributes
+    ----------
+    basis : ndarray, shape (D, k, k)
+    points : ndarray, shape (N, k)
+        The core of the view in those coordinates: ``view = center + matrix @ point``.
+    """
+
+    basis: Array
+    points: Array
+    center: Array
+    matrix: Array
+
+
+def polynomials(points: Array, matrix: Array, degree: int) -> VanishingPolynomials:
+    """Return the vanishing polynomials of points whose noise is isotropic in ``matrix @ point``."""
+    noise = (np.linalg.inv(matrix) ** 2).sum(axis=1)
+    enough = 20 * math.comb(points.shape[1] + degree, degree) + 500
+    return VanishingPolynomials(points[:enough], degree, noise / noise.mean())
+
+
+def likely_algebras(white: Array, spreads: Array) -> Iterator[Algebra]:
+    """Yield the cheapest estimates, from few neighbourhoods of a whitened cloud of dimension 3."""
+    k = len(spreads)
+    # Strands that pass close to each other blur small neighbourhoods, but not large ones.
+    for n_neighbors in (10, 32) if k >= 3 else ():
+        shape = LocalShape(white, 3 * k * k + 5 * n_neighbors, n_neighbors)
+        operator = LiePCA.from_normals(shape.normals(min(3, k - 1)), shape.anchors)
+        for basis in _kernels(operator, 2):
+            yield Algebra(basis, white, np.zeros(k), np.diag(spreads))
+
+
+class Algebras:
+    """The distinct estimates from every source, computed as they are first needed.
+
+    They are in coordinates where the cloud lies on a sphere, however unevenly it is sampled.
+    """
+
+    def __init__(self, white: Array, spreads: Array, quadrics: VanishingPolynomials) -> None:
+        center, form = quadrics.ellipsoid() or (np.zeros(len(spreads)), np.eye(len(spreads)))
+        sizes, axes = np.linalg.eigh(form)
+        root = (axes * np.sqrt(sizes)) @ axes.T
+        points, matrix = (white - center) @ root, spreads[:, None] * np.linalg.inv(root)
+        self._source = (
+            Algebra(b, points, spreads * center, matrix) for b in _bases(points, matrix)
+        )
+        self._seen: list[Algebra] = []
+
+    def __iter__(self) -> Iterator[Algebra]:
+        yield from self._seen
+        for algebra in self._source:
+            if not any(_alike(algebra.basis, other.basis) for other in self._seen):
+                self._seen.append(algebra)
+                yield algebra
+
+
+def _bases(points: Array, matrix: Array) -> Iterator[Array]:
+    count, k = points.shape
+    anchors = max(1000, 3 * k * k)
+    if k >= _SPARSE:
+        yield LiePCA.from_normals(*closest_chords(points)).skew_eigenvectors[:3]
+    # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
+    degrees = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
+    for degree, n_neighbors in zip_longest(degrees, (12, 40, 100) if k <= _COSTLY else (12,)):
+        if degree:
+            normals = polynomials(points, matrix, degree).normals(anchors, 1)
+            yield from _kernels(LiePCA.from_normals(normals, points[: len(normals)]), 1)
+        if n_neighbors and n_neighbors <= count / 4:
+            shape = LocalShape(points, anchors, n_neighbors)
+            for dim in shape.dimensions()[:2]:
+                yield from _kernels(LiePCA.from_normals(shape.normals(dim), shape.anchors), 2)
+
+
+def _kernels(operator: LiePCA, count: int) -> Iterator[Array]:
+    """Yield the eigenvectors below each of the widest gaps."""
+    for dim in np.argsort(-operator.gaps, kind="stable")[:count] + 1:
+        if operator.gaps[dim - 1] > _LEAST_GAP:
+            yield operator.skew_eigenvectors[:dim]
+
+
+def _alike(first: Array, second: Array) -> bool:
+    """Whether two spans lie within about five degrees of each other."""
+    overlap = first.reshape(len(first), -1) @ second.reshape(len(second), -1).T
+    return len(first) == len(second) and (overlap**2).sum() > 0.992 * len(first)

@@ -1,0 +1,143 @@
+"""Estimates of a cloud's normal spaces, as one symmetric matrix at each point."""
+
+from functools import lru_cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import nearest
+
+_FLATTEST = 0.04  # an ellipsoid with axes beyond 5 to 1 in whitened coordinates is a cylinder
+
+
+class LocalShape:
+    """Principal components of the neighbourhoods of the first `anchors` points.
+
+    Each belongs to the neighbourhood's mean, where its error from curvature is least.
+    """
+
+    def __init__(self, points: Array, anchors: int, n_neighbors: int) -> None:
+        around = points[nearest(points[:anchors], points, n_neighbors + 1)[0]]
+        self.anchors = around.mean(axis=1)
+        around -= self.anchors[:, None]
+        self.variances, self.axes = np.linalg.eigh(around.mT @ around)
+
+    def dimensions(self) -> list[int]:
+        """Return the possible dimensions of the cloud, by the gap in the local variances."""
+        shares = self.variances / (self.variances[:, -1:] + 1e-300)
+        spreads = np.sqrt(np.maximum(np.median(shares, axis=0)[::-1], 0))
+        return (np.argsort(-spreads[:-1] / (spreads[1:] + 0.1)) + 1).tolist()
+
+    def normals(self, dim: int) -> Array:
+        """Return the projectors on the normal spaces, shape (anchors, k, k)."""
+        tangents = self.axes[:, :, -dim:]
+        return np.eye(tangents.shape[1]) - tangents @ tangents.mT
+
+
+def closest_chords(points: Array) -> tuple[Array, Array]:
+    """Return minus the projector on the chord, and the midpoint, of the closest pairs of points.
+
+    Where the points are too sparse for any neighbourhood to stay on one sheet, these still do.
+    """
+    near, distances = nearest(points, points, 2)
+    closest = np.argsort(distances[:, 1])[: len(points) // 3]
+    first, second = points[closest], points[near[closest, 1]]
+    chords = (first - second) / (distances[closest, 1:] + 1e-300)
+    return -chords[:, :, None] * chords[:, None, :], (first + second) / 2
+
+
+@lru_cache(maxsize=32)
+def _monomials(k: int, degree: int) -> tuple[Array, Array, Array]:
+    """Index the monomials in k variables up to a degree, lowest first.
+
+    Returns the factors of each, with k standing for 1; and, for each variable and monomial,
+    the exponent and the index of the monomial that is left after differentiating.
+    """
+    terms = [t for d in range(degree + 1) for t in combinations_with_replacement(range(k), d)]
+    index = {term: i for i, term in enumerate(terms)}
+    exponents, lowered = np.zeros((2, k, len(terms)), dtype=int)
+    for i, term in enumerate(terms):
+        for position, variable in enumerate(term):
+            exponents[variable, i] += 1
+            lowered[variable, i] = index[term[:position] + term[position + 1 :]]
+    factors = np.array([term + (k,) * (degree - len(term)) for term in terms])
+    return factors, exponents, lowered
+
+
+class VanishingPolynomials:
+    """The polynomials that come nearest to vanishing on a cloud.
+
+    They minimise ``sum q(x)^2 / sum |grad q(x)|^2`` (Taubin), a first-order distance to the
+    zero set. This needs no neighbourhoods and no uniform sampling.
+
+    Parameters
+    ----------
+    points : ndarray, shape (N, k)
+    degree : int
+    noise : ndarray, shape (k,)
+        The relative variance of the noise along each coordinate.
+    """
+
+    def __init__(self, points: Array, degree: int, noise: Array) -> None:
+        factors, self._exponents, self._lowered = _monomials(points.shape[1], degree)
+        padded = np.vstack([points.T, np.ones(len(points))])
+        self._values = padded[factors[:, 0]]
+        for factor in factors.T[1:]:
+            self._values *= padded[factor]
+        moments = self._values @ self._values.T / len(points)
+        slopes = np.zeros_like(moments)
+        for weight, exponents, lowered in zip(noise, self._exponents, self._lowered, strict=True):
+            has = np.flatnonzero(exponents)
+            scaled = np.outer(weight * exponents[has], exponents[has])
+            slopes[has[:, None], has] += scaled * moments[lowered[has, None], lowered[has]]
+        spread = (moments - np.outer(moments[0], moments[0]))[1:, 1:]
+        slopes = slopes[1:, 1:]
+        slopes[np.diag_indices_from(slopes)] *= 1 + 1e-10
+        whiten = np.linalg.inv(np.linalg.cholesky(slopes))
+        defects, vectors = np.linalg.eigh(whiten @ spread @ whiten.T)
+        self.defects = np.maximum(defects, 0) + 1e-12 * defects[-1]
+        self._coefficients = whiten.T @ vectors
+        self._factors, self._slopes = factors[1:], slopes
+
+    def _weights(self, count: int) -> Array:
+        """At least `count` polynomials vanish; the weight of the rest falls with their defect."""
+        return np.minimum(1.5 * self.defects[count - 1] / self.defects, 1.0) ** 2
+
+    def distances(self) -> Array:
+        """Return the first-order distance from each point to the zero set that fits best."""
+        values = self._coefficients[:, 0] @ self._values[1:]
+        return np.abs(values - values.mean())
+
+    def misfits(self) -> Array:
+        """Return the sum of squares of the vanishing polynomials at each point."""
+        weights = self._weights(len(self._lowered) // 2) / np.sqrt(self.defects)
+        values = (self._coefficients * weights).T @ self._values[1:]
+        return ((values - np.median(values, axis=1, keepdims=True)) ** 2).sum(axis=0)
+
+    def ellipsoid(self) -> tuple[Array, Array] | None:
+        """Return the centre and the form of the vanishing quadric nearest to the unit sphere."""
+        k = len(self._lowered)
+        first, second = self._factors.T
+        nearest = (first == second) @ self._slopes @ self._coefficients
+        form = np.zeros((k + 1, k + 1))
+        form[first, second] = self._coefficients @ (nearest * (self._weights(1) > 0.1))
+        form = (form + form.T) / 2
+        sizes = np.linalg.eigvalsh(form[:k, :k])
+        if sizes[0] <= _FLATTEST * sizes[-1]:
+            return None
+        return -np.linalg.solve(form[:k, :k], form[:k, k]), form[:k, :k] / sizes.mean()
+
+    def normals(self, anchors: int, count: int) -> Array:
+        """Return ``sum grad q grad q^T`` at the first points, over `count` or more polynomials."""
+        weights = self._weights(count)
+        used = weights > 0.1
+        coefficients = self._coefficients[:, used] * weights[used]
+        k, n_lower = len(self._lowered), self._lowered.max() + 1
+        derivatives = np.zeros((n_lower, k, coefficients.shape[1]))
+        variable, term = np.nonzero(self._exponents)
+        scaled = self._exponents[variable, term, None] * coefficients[term - 1]
+        derivatives[self._lowered[variable, term], variable] = scaled
+        gradients = np.tensordot(self._values[:n_lower, :anchors].T, derivatives, 1)
+        normals = gradients @ gradients.mT
+        return normals / np.einsum("nii->", normals) * len(normals)

@@ -1,0 +1,138 @@
+"""Integer relations among phases: vectors k for which ``k . phase`` is nearly constant.
+
+The points of a torus orbit have one phase in each turned plane, and the weights are the
+integer vectors orthogonal to all the relations.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups import Torus, lattice
+from ..data.neighbors import nearest
+
+MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
+CONVINCING = 3.0  # a relation's variance over what the noise explains
+_SPREAD_OUT = 2.0  # variance of a phase, in radians squared; a uniform one has 5.4
+_ROWS = 256  # enough to tell a relation from none
+_SHORT_VECTORS = 1200
+
+
+def wrap(angles: Array) -> Array:
+    """Return the angles in [-pi, pi]."""
+    return angles - 2 * np.pi * np.rint(angles / (2 * np.pi))
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    """Independent relations, the safest first.
+
+    Attributes
+    ----------
+    vectors : ndarray of int, shape (r, m)
+    constants : ndarray, shape (r,)
+    excesses : ndarray, shape (r,)
+        The variance of each ``k . phase``, over what the noise of the phases explains.
+    """
+
+    vectors: Array
+    constants: Array
+    excesses: Array
+
+    @classmethod
+    def among(cls, vectors: Array, phases: Array, noise: Array) -> "Relations":
+        """Test vectors, and keep an independent set of those that hold."""
+        sums = vectors @ phases[:_ROWS].T
+        constants = np.arctan2(np.sin(sums).sum(axis=1), np.cos(sums).sum(axis=1))
+        squares = np.sort(wrap(sums - constants[:, None]) ** 2, axis=1)
+        variances = squares[:, squares.shape[1] // 2] / MEDIAN_CHI2
+        excesses = variances / (vectors**2 @ noise)
+        # Among relations that the noise explains, the short ones are the safest.
+        order = np.lexsort([(vectors**2).sum(axis=1), np.maximum(excesses, CONVINCING)])
+        chosen: list[int] = []
+        rest = vectors.astype(float)
+        for index in order[variances[order] < _SPREAD_OUT]:
+            if (size := rest[index] @ rest[index]) > 1e-9 and len(chosen) < len(noise) - 1:
+                chosen.append(index)
+                rest = rest - np.outer(rest @ rest[index], rest[index] / size)
+        return cls(vectors[chosen], constants[chosen], excesses[chosen])
+
+    @property
+    def convincing(self) -> Array:
+        return self.vectors[self.excesses < CONVINCING]
+
+
+def find_relations(phases: Array, noise: Array, enough: int) -> Relations:
+    """Search for relations among phases with given variances, until `enough` are convincing."""
+    m = len(noise)
+    found = Relations(np.zeros((0, m), dtype=int), np.zeros(0), np.zeros(0))
+    if m == 1 or not enough:
+        return found
+
+    def candidates() -> Iterator[Array]:
+        yield from _normal_to_steps(phases)
+        known = -1
+        while known < (known := len(found.convincing)):
+            yield _most_coherent(phases, found.convincing)
+        yield _congruent(phases, noise)
+
+    for vectors in candidates():
+        found = Relations.among(np.vstack([found.vectors, vectors]), phases, noise)
+        if len(found.convincing) >= enough:
+            break
+    return found
+
+
+def _normal_to_steps(phases: Array) -> Iterator[Array]:
+    """Yield bases of Z^m whose short vectors are nearly normal to the steps between neighbours.
+
+    This is the cheapest way, and works while neighbours lie on one strand.
+    """
+    m = phases.shape[1]
+    circles = np.hstack([np.cos(phases), np.sin(phases)])
+    near, distances = nearest(circles[: 64 if m < 6 else 256], circles, 8)
+    steps = wrap(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
+    steps = steps[distances[:, 1:].ravel().argsort()[: len(steps) // 2]]
+    spreads, axes = np.linalg.eigh(steps.T @ steps)
+    spreads = np.maximum(spreads / (spreads[-1] + 1e-300), 0)
+    basis = np.eye(m, dtype=int)
+    for power in (1.0, 0.5):  # the higher power trusts the tangent more
+        basis = lattice.reduce_basis(basis @ (axes * np.maximum(spreads**power, 1e-6))) @ basis
+        yield basis
+
+
+def _congruent(phases: Array, noise: Array) -> Array:
+    """Solve ``k . (phase_i - phase_0) = 0`` modulo 2 pi at a few points, by lattice reduction.
+
+    This finds relations of any length with no neighbours at all, if the noise is low.
+    """
+    m, deviation = len(noise), max(float(np.sqrt(noise.mean())), 1e-5)
+    count = min(math.ceil(3 * m / -math.log(min(deviation, 0.3))) + 4, 16, len(phases) - 1)
+    differences = (phases[1 : count + 1] - phases[0]).T
+    basis = np.block(
+        [[deviation * np.eye(m), differences], [np.zeros((count, m)), 2 * np.pi * np.eye(count)]]
+    )
+    vectors = lattice.reduce_basis(basis)[:m, :m]
+    return vectors[vectors.any(axis=1)]
+
+
+@lru_cache(maxsize=32)
+def _short_vectors(dim: int) -> Array:
+    return np.array(list(islice(Torus(dim).irreps(), _SHORT_VECTORS)))
+
+
+def _most_coherent(phases: Array, known: Array) -> Array:
+    """Try every vector that is short modulo the known relations; this withstands any noise."""
+    m = phases.shape[1]
+    inverse = np.linalg.pinv(known)
+    basis = lattice.reduce_basis(1.0001 * np.eye(m) - inverse @ known)[len(known) :]
+    vectors = _short_vectors(len(basis)) @ basis
+    vectors -= np.rint(vectors @ inverse).astype(int) @ known
+    sums = (vectors @ phases[:_ROWS].T).astype(np.float32)
+    coherence = np.hypot(np.cos(sums).sum(axis=1), np.sin(sums).sum(axis=1))
+    return vectors[np.argsort(-coherence)[: 8 * m]]

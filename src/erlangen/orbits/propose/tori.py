@@ -1,0 +1,102 @@
+"""Propose tori: find the turned planes, then the integer relations among their phases."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups import Torus, lattice, phasors
+from ..inference.gauss_newton import Placement, refine
+from ..liedetect.liepca import normal_velocity_form
+from ..models.orbit import Orbit, with_constant
+from .normals import VanishingPolynomials
+from .relations import CONVINCING, MEDIAN_CHI2, find_relations, wrap
+from .views import View
+
+_NO_CIRCLE = 0.13  # relative variance of a radius, noise apart; a Gaussian plane has 0.29
+_ROWS = 512
+
+
+def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array, Array]:
+    """Return an affine map to complex coordinates that lie on unit circles, and their scatter.
+
+    The torus keeps one quadric in each plane, so the affine fields that are tangent to all the
+    vanishing quadrics include its algebra. The eigenvectors of one of them give the planes.
+
+    Returns
+    -------
+    maps : ndarray of complex, shape (k + 1, m)
+    scatter : ndarray, shape (m,)
+        The variance of each radius.
+    """
+    k = points.shape[1]
+    # The least defect is the variance of the noise, and more noise needs more rows.
+    rows = max(round(_ROWS * (0.5 + 10 * min(quadrics.defects[0], 0.2))), 20 * k)
+    m = k // 2
+    normals = quadrics.normals(rows, m)
+    design = with_constant(points[: len(normals)])
+    form = normal_velocity_form(normals, design)
+    costs, fields = np.linalg.eigh(form)
+    costs = np.maximum(costs[:m], 0) + 1e-9 * costs[-1]
+    # The kernel has between 1 and m dimensions, and close eigenvalues mix planes: try several.
+    mixes = np.random.default_rng(0).standard_normal((12, m)) * (costs[0] / costs)
+    mixes[0, 1:] = 0
+    fields = np.pad((mixes @ fields[:, :m].T).reshape(-1, k, k + 1), [(0, 0), (0, 1), (0, 0)])
+    rates, vectors = np.linalg.eig(fields.mT)
+    maps = np.take_along_axis(vectors, np.argsort(-rates.imag)[:, None, :m], axis=2) + 0j
+    radii = np.abs(maps.mT @ design.T)
+    middle = np.partition(radii, len(design) // 2, axis=2)[:, :, len(design) // 2, None] + 1e-300
+    squares = (radii / middle - 1) ** 2
+    scatter = np.partition(squares, len(design) // 2, axis=2)[:, :, len(design) // 2] / MEDIAN_CHI2
+    scatter[np.sort(rates.imag)[:, : -m - 1 : -1] <= 0] = 1.0  # a real eigenvector is no plane
+    best = np.minimum(scatter, 2 * _NO_CIRCLE).sum(axis=1).argmin()
+    return maps[best] / middle[best].T, scatter[best] + 1e-12
+
+
+def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
+    """Yield orbits of tori near the points of a view: of a given rank, or the smallest first."""
+    maps, scatter = turned_planes(view.white, view.quadrics)
+    k, points = len(view.spreads), view.points[view.core[: 4 * _ROWS]]
+    limit = _NO_CIRCLE + min(view.quadrics.defects[0], 0.2) / 2
+    n_round = np.count_nonzero(scatter < limit)
+    if n_round < max(rank or 1, k // 3):
+        return
+    phases = np.angle(with_constant(view.white[: 4 * _ROWS]) @ maps)
+    yield from _subtori(points, phases[:, scatter < limit], scatter[scatter < limit], rank)
+
+    # Noise mixes the planes. Fitting the product of all their circles parts them again.
+    if len(scatter) > 1 and n_round >= len(scatter) - 1:
+        points, phases = points[:_ROWS], phases[:_ROWS]
+        product = refine(Placement.near(_circles(points, phases), points, phases), max_steps=8)
+        standard = np.linalg.lstsq(product.orbit.matrix, (points - product.orbit.center).T)[0]
+        planes = np.ascontiguousarray(standard.T).view(complex)
+        scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
+        if scatter.max() < limit:
+            yield from _subtori(points, np.angle(planes), scatter, rank)
+
+
+def _circles(points: Array, phases: Array) -> Orbit:
+    """Return the product of circles that best fits points with known phases."""
+    m = phases.shape[1]
+    return Orbit.regress(Torus(m).representation(np.eye(m)), np.tile([1.0, 0.0], m), phases, points)
+
+
+def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> Iterator[Orbit]:
+    """Yield the orbits, within the product of circles, that relations among the phases cut out."""
+    m = len(scatter)
+    relations = find_relations(phases, scatter, m - (rank or 1))
+    found = len(relations.vectors)
+    convincing = int(np.count_nonzero(relations.excesses < CONVINCING**2))
+    counts = [m - rank] if rank else dict.fromkeys([convincing, found, convincing - 1])
+    product = _circles(points[:_ROWS], phases[:_ROWS])
+    for count in (count for count in counts if 0 <= count <= found):
+        kept = relations.vectors[:count]
+        weights = lattice.integer_kernel(kept) if count else np.eye(m, dtype=int)
+        # Start from a typical point, moved onto the relations.
+        errors = wrap(phases[:32] @ kept.T - relations.constants[:count])
+        first = np.vecdot(errors, errors).argmin()
+        start = phases[first] - np.linalg.lstsq(kept, errors[first])[0]
+        planes = phasors.turn(product.matrix, np.exp(-1j * start)).reshape(-1, m, 2)
+        representation, matrix = Torus(len(weights)).arrange(weights, planes)
+        if len(set(representation.irreps)) == len(representation.irreps):
+            yield Orbit(representation, product.base[: representation.dim], matrix, product.center)

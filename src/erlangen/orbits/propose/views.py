@@ -1,0 +1,134 @@
+"""Views of a cloud: a few of its components, over the rows that proposals are made from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import median, outlier_cut, spacing
+from ..data.reduction import GAP, Components
+from ..liedetect.liepca import MAX_DIM
+from .algebras import Algebras, polynomials
+from .normals import VanishingPolynomials
+
+_FEW_COLUMNS = 16  # beyond this, work that grows as a high power of the columns shows
+_SCREENED = 2000  # rows; enough for neighbours to lie close on an orbit in R^48
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Uncorrelated, centred coordinates of the rows of a cloud.
+
+    Attributes
+    ----------
+    points : ndarray, shape (N, k)
+    core : ndarray
+        The rows that proposals are made from; over these the coordinates are uncorrelated.
+    """
+
+    points: Array
+    core: Array
+
+    @cached_property
+    def spreads(self) -> Array:
+        return np.sqrt((self.points[self.core] ** 2).mean(axis=0))
+
+    @cached_property
+    def white(self) -> Array:
+        """The core with unit variance along every coordinate."""
+        return self.points[self.core] / self.spreads
+
+    @cached_property
+    def structured(self) -> bool:
+        """Whether the points lie on a shell, or closer together than in any elliptical cloud."""
+        points = self.white[:_SCREENED]
+        count, k = points.shape
+        squares = np.vecdot(points, points)
+        if squares.var() < 0.25 * 2 / k * squares.mean() ** 2:  # a Gaussian has 2 / k
+            return True
+        gaussian = np.random.default_rng(0).standard_normal((count, k))
+        if squares.var() > 2 / k * squares.mean() ** 2:
+            # Heavy tails crowd the middle, so give the points the radii of the Gaussian sample.
+            radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
+            points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
+        return median(spacing(points, 1, 200)) < 0.85 * median(spacing(gaussian, 1, 200))
+
+    @cached_property
+    def quadrics(self) -> VanishingPolynomials:
+        return polynomials(self.white, np.diag(self.spreads), 2)
+
+    def trimmed_core(self) -> Array:
+        """Return the core less the rows on which the quadrics are far from vanishing."""
+        misfits = self.quadrics.misfits()
+        return self.core[: len(misfits)][misfits <= outlier_cut(misfits)]
+
+    @cached_property
+    def algebras(self) -> Algebras:
+        return Algebras(self.white, self.spreads, self.quadrics)
+
+
+class Views:
+    """The views of one cloud: of all its rows, its dense part or an even cover of it."""
+
+    def __init__(self, cloud: Components) -> None:
+        self._cloud = cloud
+        self._plain = self._of(cloud)
+
+    def __iter__(self) -> Iterator[View]:
+        yield from self.likeliest()
+        yield from self._spread
+        for views in zip_longest(self._plain[1:], self._dense[1:]):
+            yield from (view for view in views if view and view.structured)
+
+    def likeliest(self) -> Iterator[View]:
+        """Yield the whole cloud and its dense part, each in its likeliest number of columns."""
+        # Outliers spread over every column, and many columns cost more than removing them.
+        dense_first = self._cloud.ranks[0] > _FEW_COLUMNS
+        for dense in (dense_first, not dense_first):
+            views = self._dense if dense else self._plain
+            yield from (view for view in views[:1] if view.structured)
+
+    def narrow(self) -> Iterator[View]:
+        """Yield views of few columns that leave out only noise, or little of the variance."""
+        yield from (view for view in self.likeliest() if len(view.spreads) <= _FEW_COLUMNS)
+        cloud = self._cloud
+        if cloud.ranks[0] > _FEW_COLUMNS:
+            variances = cloud.variances[: _FEW_COLUMNS + 1]
+            enough = np.cumsum(variances)[:-1] > 0.98 * cloud.variances.sum()
+            for k in np.flatnonzero(enough & (variances[:-1] > GAP * variances[1:]))[:1] + 1:
+                if k > 1 and (view := View(cloud.points[:, :k], cloud.core)).structured:
+                    yield view
+
+    @staticmethod
+    def _of(cloud: Components) -> list[View]:
+        ranks = [k for k in cloud.ranks if 2 <= k <= min(MAX_DIM, len(cloud.core) // 3)]
+        return [View(cloud.points[:, :k], cloud.core) for k in ranks]
+
+    @cached_property
+    def _gaps(self) -> Array:
+        rows = self._cloud.core
+        return spacing(self._cloud.points[rows], min(3, len(rows) - 1))
+
+    @cached_property
+    def _spread(self) -> list[View]:
+        """The view in which seldom visited places count as much as others, by repeating rows."""
+        repeats = np.clip(np.rint(self._gaps / (median(self._gaps) + 1e-300)), 1, 30).astype(int)
+        if np.mean(repeats > 3) < 0.02 or not any(view.structured for view in self._plain[:1]):
+            return []
+        cover = np.random.default_rng(0).permutation(np.repeat(self._cloud.core, repeats))
+        return self._of(self._cloud.among(cover))[:1]
+
+    @cached_property
+    def _dense(self) -> list[View]:
+        """Views of the rows that have close neighbours, as scattered outliers do not."""
+        rows, gaps = self._cloud.core, self._gaps
+        # Noise in many dimensions adds a constant to the gaps, so judge by their spread.
+        low, middle = np.quantile(gaps, [0.1, 0.4])
+        core = rows[gaps <= middle + 4 * (middle - low)]
+        views = self._of(self._cloud.among(core)) if len(core) < 0.98 * len(rows) else []
+        if not views or not views[0].structured:
+            return views
+        return self._of(self._cloud.among(views[0].trimmed_core()))

@@ -1,0 +1,231 @@
+"""Tests of the linear-orbit hypothesis, valid although the orbit is fitted to the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._errors import InputError
+from ..._parallel import seeded_map
+from ..._random import as_generator
+from ..._typing import Array, Seed
+from ...groups import Group
+from ..data.chunks import as_rows, check_finite
+from ..data.reduction import Components
+from ..data.sample import MIN_POINTS
+from ..detect import detect
+from ..fit import Fit
+from ..liedetect.distances import orbit_average
+from ..propose.normals import VanishingPolynomials
+from .hollow import Hollow
+from .resampling import Resampler
+
+_MAX_RESAMPLES = 2_000_000
+_GUIDE_ROWS = 600  # of the first half, enough to choose where to look in the second
+_ORBIT_POINTS = 2048
+_PARTS = 2
+_TASK_ENTRIES = 2**18  # of the held-out rows in one task
+_QUADRIC_ROWS, _QUADRIC_DIM = 8000, 40  # a table of 861 monomials takes 55 MB
+
+
+class Interval(NamedTuple):
+    """The ends of a confidence interval."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OrbitTest:
+    """The outcome of `orbit_test`.
+
+    Attributes
+    ----------
+    statistic : float
+        How many more held-out points lie on a stretch of the orbit than midway between it and
+        another, in standard deviations, for the weaker of the two. 0 if no group was found.
+    pvalue : float
+        For the null of no structure. Never 0.
+    null_distribution : ndarray, shape (n_resamples,)
+        Draws of the statistic in the null's least favourable case.
+    residual : float
+        The root-mean-square distance of all held-out points, outliers included, to the fitted
+        orbit or, if there is no single orbit, to the centre.
+    residual_interval : Interval
+        A confidence interval for the same figure over new points.
+    fit_pvalue : float or None
+        For the null that the points lie within `tolerance` of one orbit; None without one.
+    fit : Fit
+        What `detect` found in the rows that were not held out.
+    held_out : ndarray of bool, shape (N,)
+    """
+
+    statistic: float
+    pvalue: float
+    null_distribution: Array
+    residual: float
+    residual_interval: Interval
+    fit_pvalue: float | None
+    fit: Fit
+    held_out: Array
+
+    def __repr__(self) -> str:
+        low, high = self.residual_interval
+        within = "" if self.fit_pvalue is None else f", fit_pvalue={self.fit_pvalue:.3g}"
+        return (
+            f"OrbitTest(statistic={self.statistic:.3g}, pvalue={self.pvalue:.3g}, "
+            f"residual_interval=({low:.3g}, {high:.3g}){within}, fit={self.fit!r})"
+        )
+
+
+def orbit_test(
+    points: Any,
+    group: str | Group | Sequence[str | Group] | None = None,
+    tolerance: float | None = None,
+    *,
+    block_size: int | None = None,
+    confidence_level: float = 0.95,
+    n_resamples: int = 9999,
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> OrbitTest:
+    """Fit an orbit to half of the points, and test it on the other half.
+
+    The null of no structure is that the rows are independent draws from a convex measure: any
+    Gaussian, Student t or Cauchy law, any log-concave law, or a filled convex body, with any
+    centre and covariance. Such a law puts at least as much mass midway between two sets as on
+    the lighter of them. The first half chooses two stretches of the orbit, and a sign test on
+    the second is exact at every sample size, whatever the fit did.
+
+    A small `pvalue` shows that the cloud is hollow where the orbit says it is. It does not show
+    that the group is the right one, nor that the cloud is one orbit. If the first half yields
+    no group, the p-value is 1.
+
+    Parameters
+    ----------
+    points : array_like, shape (N, n) or (N, ...)
+        At least 20 rows, or 20 blocks.
+    group : str, Group or a list of them, optional
+        As for `detect`.
+    tolerance : float, optional
+        A root-mean-square distance in the input's units. A small `fit_pvalue` shows that the
+        points lie farther than this from every orbit of the kind that was fitted.
+    block_size : int, optional
+        For a stationary time series, a number of rows several times as long as its memory. The
+        earlier half is then fitted, and whole blocks of the later half are resampled.
+    confidence_level : float
+        Of `residual_interval`.
+    n_resamples : int
+    rng : int or Generator, optional
+    n_jobs : int, optional
+        Workers, through joblib. The result does not depend on it.
+    progress : bool
+        Whether to draw progress bars on standard error.
+
+    Returns
+    -------
+    OrbitTest
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> points = er.datasets.random_orbit("SO(2)", (1, 3), n_points=400, noise=0.05, rng=0).points
+    >>> result = orbit_test(points, tolerance=0.01, rng=0)
+    >>> result.pvalue, result.fit_pvalue
+    (0.0001, 0.0001)
+    """
+    rows = np.asarray(as_rows(points))
+    check_finite(rows, range(len(rows)))
+    _check(len(rows), tolerance, block_size, confidence_level, n_resamples)
+    rng = as_generator(rng)
+    options: dict[str, Any] = {"rng": rng, "n_jobs": n_jobs, "progress": progress}
+    resampler = Resampler(block_size or 1, n_resamples, options)
+
+    held_out = np.arange(len(rows)) >= len(rows) // 2
+    held_out = held_out if block_size else rng.permutation(held_out)
+    training, testing = rows[~held_out], rows[held_out]
+    fit = detect(training, group, rng=rng)
+
+    measure = partial(_measure, fit, _hollow(fit, training, rng))
+    tasks = np.array_split(testing, min(testing.size // _TASK_ENTRIES + 1, len(testing)))
+    table = np.concatenate(seeded_map(measure, tasks, description="Measuring", **options))
+    # The null holds for one stretch or for the other, so both must reject.
+    sides = [resampler.sign_test(contrasts) for contrasts in table[:, 1:].T]
+    pvalue, statistic, null = max(sides, key=lambda side: (side[0], -side[1]))
+
+    unit = fit.span.scale
+    mean_square = resampler.mean((table[:, 0] / unit) ** 2)
+    ends = unit * np.sqrt(np.maximum(mean_square.interval(confidence_level), 0))
+    fit_pvalue = None
+    if tolerance is not None:
+        least = resampler.mean((_least_distances(fit, training) / unit) ** 2)
+        fit_pvalue = least.pvalue((tolerance / unit) ** 2)
+    residual = float(unit * np.sqrt(mean_square.value))
+    return OrbitTest(
+        statistic, pvalue, null, residual, Interval(*ends.tolist()), fit_pvalue, fit, held_out
+    )
+
+
+def _check(count: int, tolerance: Any, block_size: Any, level: Any, n_resamples: Any) -> None:
+    if tolerance is not None and not (isinstance(tolerance, Real) and float(tolerance) > 0):
+        raise InputError(f"tolerance must be a positive distance; got {tolerance!r}.")
+    if block_size is not None and not (isinstance(block_size, Integral) and int(block_size) > 0):
+        raise InputError(f"block_size must be a whole number of rows; got {block_size!r}.")
+    if not (isinstance(level, Real) and 0 < float(level) < 1):
+        raise InputError(f"confidence_level must lie between 0 and 1; got {level!r}.")
+    if not (isinstance(n_resamples, Integral) and 1 <= int(n_resamples) <= _MAX_RESAMPLES):
+        raise InputError(f"n_resamples must be 1 to {_MAX_RESAMPLES:,}; got {n_resamples!r}.")
+    if count < 2 * MIN_POINTS * int(block_size or 1):
+        units = f"blocks of {block_size} rows" if block_size else "rows"
+        raise InputError(f"Too few points: {count}. Each half needs at least {MIN_POINTS} {units}.")
+
+
+def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> Hollow | None:
+    """Choose where to look, from the first half alone."""
+    if fit.representation is None:
+        return None
+    group = fit.representation.group
+    guide = training[np.resize(rng.permutation(len(training)), _GUIDE_ROWS)]
+    # Smoothing the rows along their orbits keeps the choice from following chance clumps.
+    width = 2 * len(training) ** (-1 / (group.dim + 1))
+    guide = fit.act(group.exp(rng.normal(0, width, (len(guide), group.dim))), guide)
+    if fit.verdict == "orbit":
+        orbit = fit.inverse_transform(group.grid(_ORBIT_POINTS))
+    else:
+        orbit = orbit_average(guide, fit, _ORBIT_POINTS, rng=rng)
+    reduced = fit.span.reduce(orbit)
+    # In one irreducible part the orbit is rounder and shorter, and there is less of the noise.
+    standard = np.linalg.inv(fit.frame).T
+    parts = [standard[:, block] for block in fit.representation.blocks]
+    clearest = sorted(parts, key=lambda part: np.linalg.norm(part) / np.linalg.norm(reduced @ part))
+    views = [*clearest[:_PARTS], np.eye(len(standard))]
+    return Hollow.choose(reduced, fit.span.reduce(guide), views)
+
+
+def _measure(fit: Fit, hollow: Hollow | None, rows: Array, _rng: np.random.Generator) -> Array:
+    """Return each row's distance to the fit and its two contrasts, shape (N, 3)."""
+    if fit.verdict == "orbit":
+        distances = fit.distance(rows)
+    else:
+        distances = fit.span.scale * np.linalg.norm(fit.span.offsets(rows), axis=1)
+    contrasts = hollow.contrasts(fit.span.reduce(rows)) if hollow else np.zeros((len(rows), 2))
+    return np.column_stack([distances, contrasts])
+
+
+def _least_distances(fit: Fit, training: Array) -> Array:
+    """Return distances whose mean square is no larger than that to the true orbit, if any.
+
+    Held-out distances would not do: they include the error of the fit. But the fit is at least
+    as close to its own rows as the truth is. Without a fit, use that an orbit lies on a quadric.
+    """
+    if fit.verdict == "orbit":
+        return fit.distance(training)
+    cloud = Components.of(training[:_QUADRIC_ROWS], robust=False)
+    if len(cloud.variances) > _QUADRIC_DIM:
+        return np.zeros(len(training))
+    quadrics = VanishingPolynomials(cloud.points / np.sqrt(cloud.variances), 2, 1 / cloud.variances)
+    return cloud.scale * quadrics.distances()

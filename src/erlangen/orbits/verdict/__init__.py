@@ -1,0 +1,1 @@
+"""The questions that a fit must answer before it is called an orbit."""

@@ -1,0 +1,135 @@
+"""The size of an orbit, and how much of it the points visit."""
+
+import math
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import farthest_points, median, nearest, spacing, squared_distances
+from ..inference.metric import Metric
+from ..models.orbit import Orbit
+
+_PROBES = 1024
+_FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
+_MOST_CLUSTERS = 9
+_RIM = 10  # a hole is bounded by this many points at almost one distance
+
+
+def ball_log_volume(dim: int) -> float:
+    """Return the logarithm of the volume of the unit ball."""
+    return dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
+
+
+def _standard_log_volume(orbit: Orbit, standard: Array) -> float:
+    """Return the logarithm of the volume of ``rho(G) @ base``, given points spread over it."""
+    if orbit.group.abelian:
+        tangents = 2 * np.pi * orbit.representation.generators @ orbit.base
+        return float(np.linalg.slogdet(tangents @ tangents.T)[1] / 2)
+    # By counting, which a finite stabiliser does not fool as it would a formula.
+    count = 8
+    radii = nearest(standard[:24], standard, count + 1)[1][:, -2:].mean(axis=1)
+    ball = ball_log_volume(orbit.dim) + orbit.dim * np.log(radii + 1e-300).mean()
+    return float(ball + np.log(len(standard) / count))
+
+
+def separation(projections: Array, dim: int) -> float:
+    """Return how far apart the best few clusters lie, in units of their spread along the orbit.
+
+    Cutting an even spread into cells gives about sqrt(12).
+    """
+    best = 0.0
+    for count in range(2, min(_MOST_CLUSTERS, len(projections) // 12) + 1):
+        centers = projections[farthest_points(projections, count)]
+        for _ in range(5):
+            squares = squared_distances(projections, centers)
+            members = squares.argmin(axis=1) == np.arange(count)[:, None]
+            sizes = np.maximum(members.sum(axis=1), 1)
+            centers = members @ projections / sizes[:, None]
+        spread = np.sqrt(median(members @ squares.min(axis=1) / sizes) / dim)
+        best = max(best, median(spacing(centers)) / (spread + 1e-300))
+    return best
+
+
+class Probes:
+    """Points spread over an orbit, each with its share of the volume in the input space."""
+
+    def __init__(self, orbit: Orbit) -> None:
+        self.dim, self._orbit = orbit.dim, orbit
+        self._elements, standard = (array[:_PROBES] for array in orbit.grid)
+        # The Jacobian is the ratio of two volume forms; a stabiliser adds the same to both.
+        jacobians = np.ones(len(standard))
+        for sign, maps in ((1, orbit.velocities), (-1, orbit.representation.generators)):
+            tangents = maps @ standard.T
+            scale = np.sqrt(np.einsum("akn,akn->n", tangents, tangents))
+            diagonal = np.einsum("aan->an", Metric(tangents / scale).factor)
+            jacobians *= (diagonal.prod(axis=0) * scale**self.dim) ** sign
+        self.shares = jacobians / jacobians.sum()
+
+        self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
+        self.points = self.place(self._elements, standard @ orbit.matrix.T)
+
+    def place(self, elements: Array, projections: Array) -> Array:
+        """Return points whose distances stand for distances along the orbit.
+
+        A curve is unrolled onto a circle, since a long one passes close to itself everywhere.
+        """
+        if self._orbit.group.dim > 1:
+            return projections
+        order = self._elements[:, 0].argsort()
+        lengths = np.cumsum(self.shares[order]) - self.shares[order] / 2
+        angles = self._elements[order, 0]
+        turned = elements + np.interp(
+            elements, angles, 2 * np.pi * lengths - angles, period=2 * np.pi
+        )
+        return np.exp(self.log_volume) / (2 * np.pi) * np.hstack([np.cos(turned), np.sin(turned)])
+
+    def radius(self, share: float) -> float:
+        """Return the radius of a flat ball that holds a given share of the volume."""
+        return float(
+            np.exp((self.log_volume + np.log(share) - ball_log_volume(self.dim)) / self.dim)
+        )
+
+    def coverage(self, projections: Array) -> float:
+        """Return the share of the volume outside every hole among points of the orbit.
+
+        A hole is an empty ball that is large, and too large for the density at its rim.
+        """
+        # Uniform points leave a larger ball empty in one sample of fifty.
+        smallest = self.radius(
+            np.clip((np.log(len(projections)) + 4) / len(projections), _FINEST, _COARSEST)
+        )
+        clearance = np.sqrt(squared_distances(self.points, projections).min(axis=1))
+        wide = np.flatnonzero(clearance > smallest)
+        if not len(wide):
+            return 1.0
+        rim = nearest(self.points[wide], projections, min(_RIM, len(projections) // 4))[1][:, -1]
+        holes = wide[(clearance[wide] / rim) ** self.dim > 0.6]
+        # Shrunk a little, since a full ball grazes the visited parts that bound it.
+        inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2
+        return float(1 - self.shares[inside.any(axis=1)].sum().clip(0, 1))
+
+    def missing_dimensions(self, projections: Array, noise: float) -> float:
+        """Return how many of the orbit's dimensions the points fail to fill, above the noise.
+
+        The count of neighbours grows with the radius to the power of the dimension. It is
+        compared with the orbit's own growth, so that curvature cancels.
+        """
+        anchors = projections[: 48 * max(self.dim, 2)]
+        to_feet, to_probes = (
+            squared_distances(anchors, projections),
+            squared_distances(anchors, self.points),
+        )
+        few = min(6, len(projections) - 1)
+        inner = max(
+            median(np.partition(to_feet[:32], few, axis=1)[:, few]),
+            self.radius(4 / len(self.points)) ** 2,
+            (3 * noise) ** 2,
+        )
+        factor = 2 ** min(1, 3 / self.dim)
+        outer = inner * factor**2
+        counts = [np.count_nonzero(to_feet <= r, axis=1) - 1 for r in (inner, outer)]
+        shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
+        # Pool all pairs, and also those of sparse places alone, in case the points dwell in one.
+        sparse = (counts[1] + 2.0 * few) ** -2
+        growth = max(w @ counts[1] / (w @ counts[0] + 1e-300) for w in (sparse, sparse > 0))
+        return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))

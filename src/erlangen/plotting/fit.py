@@ -1,0 +1,129 @@
+"""The figure of a fit: its points and its orbit, as a whole and in each invariant part."""
+
+import math
+import textwrap
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+from matplotlib.figure import Figure
+
+from .._typing import Array
+from ..orbits.fit import Fit
+from .portrait import Portrait, Scene
+
+_MOST_PARTS = 7
+# Seen along the third axis, most loops are plain circles; from the side their other turns show.
+_OBLIQUE = np.array([[1.0, 0.0], [0.0, 0.6], [0.0, 0.8]])
+_COLUMNS = 4
+_PANEL_INCHES = 3.1
+_LETTERS_PER_INCH = 12
+# The frame reaches this multiple of the size of most points, so that outliers cannot shrink them.
+_FRAME_QUANTILE, _FRAME_REACH = 0.8, 2.5
+# Matplotlib's cyclic maps each have a stretch that vanishes on white, so this one is muted.
+_HUES = ListedColormap(0.15 + 0.7 * colormaps["hsv"](np.linspace(0, 1, 256))[:, :3])
+PLAIN_COLOR = "#4477aa"
+
+
+def plot_fit(fit: Fit) -> Figure:
+    """Draw the preview points and the fitted orbit, coloured by a group coordinate.
+
+    The first panel is along the principal axes, and the others show the largest irreducible
+    parts. Without a group, the panels are pairs of principal axes. No pyplot state is used.
+    """
+    return plot_portrait(Portrait.of(fit), fit.summary().splitlines()[0])
+
+
+def plot_portrait(portrait: Portrait, title: str = "") -> Figure:
+    """Draw a portrait; see `plot_fit`."""
+    scenes = [*_views(portrait), *portrait.parts[:_MOST_PARTS]]
+    rows = math.ceil(len(scenes) / _COLUMNS)
+    columns = math.ceil(len(scenes) / rows)
+    width = _PANEL_INCHES * max(columns, 2) + 0.8
+    figure = Figure(figsize=(width, _PANEL_INCHES * rows + 0.7), layout="compressed")
+
+    palette, colors = _palette(portrait), colors_of(portrait)
+    for number, scene in enumerate(scenes, 1):
+        _draw(figure.add_subplot(rows, columns, number), scene, colors)
+    if palette:
+        bar = figure.colorbar(palette, ax=figure.axes, label=portrait.shade_name, aspect=25 * rows)
+        if portrait.cyclic:
+            bar.set_ticks([0, np.pi, 2 * np.pi], labels=["0", "π", "2π"])
+    if title:
+        figure.suptitle(textwrap.fill(title, int(_LETTERS_PER_INCH * width)), fontsize=11)
+    figure.supxlabel(_caption(portrait), fontsize=8, color="0.35")
+    return figure
+
+
+def colors_of(portrait: Portrait) -> Array:
+    """Return an RGBA colour for each point."""
+    palette = _palette(portrait)
+    if palette is None:
+        return to_rgba_array([PLAIN_COLOR] * len(portrait.overview.points))
+    return palette.to_rgba(np.asarray(portrait.shade))
+
+
+def _palette(portrait: Portrait) -> ScalarMappable | None:
+    """Return the map from the portrait's shades to colours, if it has any."""
+    if portrait.shade is None:
+        return None
+    if portrait.cyclic:
+        return ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
+    return ScalarMappable(Normalize(0, portrait.shade.max()), "viridis")
+
+
+def reach_of(scene: Scene) -> float:
+    """Return the radius of a view that holds the orbits and all points but far outliers."""
+    radii = np.linalg.norm(scene.points, axis=-1)
+    most = min(radii.max(), _FRAME_REACH * np.quantile(radii, _FRAME_QUANTILE))
+    return float(np.linalg.norm(scene.orbits, axis=-1).max(initial=most)) or 1.0
+
+
+def _views(portrait: Portrait) -> list[Scene]:
+    """Project the overview onto one plane or, if there are no parts to show, onto three."""
+    scene = portrait.overview
+    planes = {f"{i + 1} and {j + 1}": np.eye(3)[:, [i, j]] for i, j in combinations(range(3), 2)}
+    if not scene.points[:, 2].any():
+        planes = {"1 and 2": planes["1 and 2"]}
+    elif portrait.parts:
+        planes = {"1 to 3, obliquely": _OBLIQUE}
+    return [
+        Scene(f"{scene.title} {name}", scene.points @ plane, scene.orbits @ plane, scene.joined)
+        for name, plane in planes.items()
+    ]
+
+
+def _draw(axes: Axes, scene: Scene, colors: Array) -> None:
+    notes = ["two of its axes"] if scene.points.shape[1] > 2 else []
+    flat = replace(scene, points=scene.points[:, :2], orbits=scene.orbits[..., :2])
+    for orbit in flat.orbits:
+        if scene.joined:
+            axes.plot(*orbit.T, color="0.1", linewidth=0.7, zorder=3)
+        else:
+            axes.scatter(orbit[:, 0], orbit[:, 1], s=2, color="0.78", linewidths=0, rasterized=True)
+    x, y = flat.points.T
+    axes.scatter(x, y, s=np.clip(8000 / len(x), 9, 20), c=colors, linewidths=0, zorder=2)
+    limit = 1.06 * reach_of(flat)
+    if hidden := np.count_nonzero(np.abs(flat.points).max(axis=1) > limit):
+        notes.append(f"{hidden} outside the frame")
+    axes.set(xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
+    axes.set_title(scene.title, fontsize=10)
+    axes.set_xlabel("; ".join(notes), fontsize=8, color="0.35")
+    axes.locator_params(nbins=4)
+    axes.tick_params(labelsize=8)
+
+
+def _caption(portrait: Portrait) -> str:
+    overview, parts = portrait.overview, portrait.parts
+    text = f"{len(overview.points):,} points shown."
+    if parts:
+        inks = {"black" if scene.joined else "grey" for scene in (overview, *parts[:_MOST_PARTS])}
+        what = "the fitted orbit" if len(overview.orbits) == 1 else "the orbits of a few points"
+        text += f" In {' and '.join(sorted(inks))}: {what}."
+    if len(parts) > _MOST_PARTS:
+        text += f" The {_MOST_PARTS} largest of {len(parts)} parts."
+    return text

@@ -1,0 +1,126 @@
+"""A fit as the low-dimensional arrays that figures and reports draw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._typing import Array
+from ..groups import Representation
+from ..orbits.data.span import Span
+from ..orbits.fit import Fit
+
+_STEPS_PER_TURN = 60  # A polygon with this many sides passes for a circle.
+_CURVE_STEPS = (360, 12_000)
+_ORBIT_SAMPLE = 3000
+# Of a union of orbits, those at these quantiles of the radius in the first part are shown.
+_SHOWN_ORBITS = (0.15, 0.5, 0.85)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Points and fitted orbits along the same axes.
+
+    Attributes
+    ----------
+    title : str
+    points : ndarray, shape (N, k)
+    orbits : ndarray, shape (count, M, k)
+        Points of each orbit.
+    joined : bool
+        Whether those follow one another along a closed curve, or are scattered over the orbit.
+    """
+
+    title: str
+    points: Array
+    orbits: Array
+    joined: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """The preview points of a fit, with their group coordinates and orbits.
+
+    Attributes
+    ----------
+    overview : Scene
+        Along three principal axes, in the input's units; an axis beyond the rank holds zeros.
+    parts : tuple of Scene
+        Along the axes of each irreducible part, where the action is orthogonal, the largest part
+        first. Empty without a group.
+    shade : ndarray, shape (N,), or None
+        A group coordinate for each point, to colour it by.
+    shade_name : str
+    cyclic : bool
+        Whether `shade` is an angle in [0, 2 pi).
+    """
+
+    overview: Scene
+    parts: tuple[Scene, ...] = ()
+    shade: Array | None = None
+    shade_name: str = ""
+    cyclic: bool = False
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Portrait":
+        """Work within the fit's span, so that the cost does not depend on the input's size."""
+        k, scale = fit.preview.shape[1], fit.span.scale
+        points, representation = scale * fit.preview, fit.representation
+        if representation is None:
+            return cls(_overview(points, np.zeros((0, 0, k)), joined=False))
+        group = representation.group
+        elements = replace(fit, span=Span(np.zeros(k), np.eye(k), 1.0)).transform(fit.preview)
+        standard = fit.preview @ np.linalg.pinv(fit.frame).T
+        bases = fit.base[None] if fit.verdict == "orbit" else _typical(representation, standard)
+        orbits = representation.act(_tour(representation), bases[:, None])
+        if group.abelian:
+            shade, name = elements[:, 0], "angle" if group.dim == 1 else "first angle"
+        else:
+            shade, name = np.linalg.norm(group.log(elements), axis=1), "turn from the base point"
+        return cls(
+            _overview(points, scale * orbits @ fit.frame.T, joined=group.dim == 1),
+            _parts(representation, standard, orbits, scale * fit.frame),
+            shade,
+            name,
+            cyclic=group.abelian,
+        )
+
+
+def _typical(representation: Representation, standard: Array) -> Array:
+    """Return a few points that lie on clearly different orbits."""
+    order = np.argsort(np.linalg.norm(standard[:, representation.blocks[0]], axis=1))
+    return standard[order[(len(order) * np.array(_SHOWN_ORBITS)).astype(int)]]
+
+
+def _tour(representation: Representation) -> Array:
+    """Return elements that trace a circle in order, or spread over a larger group."""
+    if representation.group.dim > 1:
+        return representation.group.grid(_ORBIT_SAMPLE)
+    steps = np.clip(_STEPS_PER_TURN * np.abs(representation.irreps).max(), *_CURVE_STEPS)
+    return np.linspace(0, 2 * np.pi, steps + 1)[:, None]
+
+
+def _overview(points: Array, orbits: Array, *, joined: bool) -> Scene:
+    # The axes are the orbit's own where there is one: outliers would tilt those of the points.
+    model = orbits[0] if len(orbits) == 1 else points
+    center = model.mean(axis=0)
+    axes = np.linalg.svd(model - center, full_matrices=False).Vh[:3].T
+    axes = np.pad(axes, [(0, 0), (0, 3 - axes.shape[1])])
+    return Scene("Principal axes", (points - center) @ axes, (orbits - center) @ axes, joined)
+
+
+def _parts(
+    representation: Representation, standard: Array, orbits: Array, frame: Array
+) -> tuple[Scene, ...]:
+    abelian = representation.group.abelian
+    angles = np.linspace(0, 2 * np.pi, 2 * _STEPS_PER_TURN + 1)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    scenes = []
+    for irrep, block in zip(representation.irreps, representation.blocks, strict=True):
+        dim = block.stop - block.start
+        size = np.linalg.norm(frame[:, block]) / np.sqrt(dim)  # restores the input's units
+        paths = orbits[..., block]
+        if dim == 2:  # Every orbit in a plane is a circle.
+            paths = np.linalg.norm(paths[:, :1], axis=-1, keepdims=True) * circle
+        title = f"Weight {', '.join(map(str, irrep))}" if abelian else f"Part of dimension {dim}"
+        scenes.append(Scene(title, size * standard[:, block], size * paths, joined=dim == 2))
+    return tuple(sorted(scenes, key=lambda scene: -np.linalg.norm(scene.orbits[:, 0])))
