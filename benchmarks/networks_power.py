@@ -15,14 +15,14 @@ from scipy import sparse
 from scipy.stats import binomtest
 
 import erlangen as er
-from erlangen.networks.blocks import Source
-from erlangen.networks.bootstrap import PooledModel, bootstrap_distances
-from erlangen.networks.comparison import RESAMPLES
-from erlangen.networks.evidence import pvalue
-from erlangen.networks.exact import exact_test
 from erlangen.networks.graph import adjacency_matrix, as_graph, edge_list
-from erlangen.networks.profile import Profile, align_pair
-from erlangen.networks.split import split_test
+from erlangen.networks.testing.blocks import Source
+from erlangen.networks.testing.bootstrap import PooledModel, bootstrap_distances
+from erlangen.networks.testing.comparison import RESAMPLES
+from erlangen.networks.testing.evidence import pvalue
+from erlangen.networks.testing.exact import exact_test
+from erlangen.networks.testing.profile import Profile, align_pair
+from erlangen.networks.testing.split import split_test
 
 LEVEL = 0.05
 # The bootstrap's draws come in rounds, and stop once it can no longer reject: 39 in all for its

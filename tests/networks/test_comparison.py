@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import erlangen as er
 from erlangen.datasets import krioukov_graph, quasi_uniform_graph
-from erlangen.networks.bootstrap import PooledModel
-from erlangen.networks.many import adjust_pvalues
-from erlangen.networks.profile import Profile
+from erlangen.networks.testing.bootstrap import PooledModel
+from erlangen.networks.testing.many import adjust_pvalues
+from erlangen.networks.testing.profile import Profile
 
 METHODS = ["split", "exact", "helgason"]
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from erlangen.hyperbolic import spherical_function
-from erlangen.networks.blocks import Source
-from erlangen.networks.features import NAMES, block_features
 from erlangen.networks.graph import as_graph
+from erlangen.networks.testing.blocks import Source
+from erlangen.networks.testing.features import NAMES, block_features
 
 
 def source(graph):

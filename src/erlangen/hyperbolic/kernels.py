@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.polynomial import Chebyshev
 from scipy.interpolate import CubicSpline
 
+from .._jit import compiled, inlined
 from .._typing import Array
 from .special import NEGLIGIBLE_EXPONENT, cutoff_kernel, heat_kernel
 
@@ -59,7 +59,7 @@ def _tabulate(tau: float, cutoff: float | None, reach: float) -> Kernel:
     return Kernel(CubicSpline(np.arange(knots.size), values).c.T.copy(), width, step)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+@inlined
 def _jet(kernel: Kernel, x: Array, i: int, y: Array, j: int) -> tuple[float, float, float]:
     """Return the kernel between two rows of charts, and its two derivatives by their gap."""
     gap = (x[i, 0] * y[j, 1] - x[i, 1] * y[j, 0]) ** 2
@@ -76,7 +76,7 @@ def _jet(kernel: Kernel, x: Array, i: int, y: Array, j: int) -> tuple[float, flo
     return ((a * u + b) * u + c) * u + table[knot, 3], slope * rate, bend
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def kernel_sums(kernel: Kernel, x: Array, y: Array, weights: Array) -> Array:
     """Return ``sum_j weights[j] k(x_i, y_j)`` for each row of the chart `x`."""
     sums = np.empty(len(x))
@@ -88,7 +88,7 @@ def kernel_sums(kernel: Kernel, x: Array, y: Array, weights: Array) -> Array:
     return sums
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def kernel_moments(kernel: Kernel, x: Array, y: Array, weights: Array, vectors: Array) -> Array:
     """Return, for each row of `x`, the weighted sums of ``k``, ``k' v`` and ``k'' v v^T``.
 

@@ -8,9 +8,9 @@ such as strongly regular graphs.
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from .._jit import compiled
 from .._typing import Array
 
 # Refinement alone learns nothing from a regular graph, so nodes start out coloured by the growth
@@ -33,7 +33,7 @@ def canonical_order(adjacency: sparse.csr_array) -> Array:
     return order
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _ball_growth(indptr: Array, indices: Array, budget: int) -> Array:
     """Hash the sizes of the spheres around each node, as far as `budget` edge visits reach."""
     n = indptr.size - 1
@@ -54,7 +54,7 @@ def _ball_growth(indptr: Array, indices: Array, budget: int) -> Array:
     return colours
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _refine(
     indptr: Array, indices: Array, order: Array, place: Array, cell: Array, end: Array
 ) -> None:

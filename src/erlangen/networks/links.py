@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from .._jit import compiled
 from .._typing import Array
 from ..hyperbolic.geometry import wrap
 from .graph import adjacency_matrix
@@ -30,7 +30,7 @@ def draw_links(
     return adjacency_matrix(r.size, order[ends].reshape(-1, 2))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk(
     r: Array,
     theta: Array,

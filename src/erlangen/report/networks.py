@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from .._errors import InputError
 from .._text import printable
-from ..networks.comparison import Comparison
-from ..networks.embedding import Embedding
+from ..networks.embedding.embed import Embedding
+from ..networks.testing.comparison import Comparison
 from .page import picture, render
 
 # Beyond this many the nodes share pixels, and their labels would make the page too large to send.

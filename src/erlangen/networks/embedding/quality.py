@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .._typing import Array
-from ..hyperbolic.geometry import chart
+from ..._jit import compiled
+from ..._typing import Array
+from ...hyperbolic.geometry import chart
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def measure(adjacency: sparse.csr_array, r: Array, theta: Array, targets: Array)
     return Quality(precision / targets.size, float(arrivals / pairs), targets.size)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def route(
     indptr: Array, indices: Array, points: Array, target: int, gap: Array, hop: Array, fate: Array
 ) -> None:
@@ -77,7 +77,7 @@ def route(
             fate[i], i = fate[last], hop[i]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _score(indptr: Array, indices: Array, points: Array, targets: Array) -> tuple[float, int]:
     n = indptr.size - 1
     gap, hop, fate = np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64)

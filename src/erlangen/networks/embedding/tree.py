@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from .._typing import Array
-from ..hyperbolic.geometry import origin_image, rotation, translation
+from ..._typing import Array
+from ...hyperbolic.geometry import origin_image, rotation, translation
+from ..graph import adjacency_matrix, edge_list
 from .descent import MAX_RADIUS
-from .graph import adjacency_matrix, edge_list
 
 # Added to the least length that routing needs, so that neighbours are also the nearest nodes.
 _SPARE_LENGTH = 2.0

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from .._errors import InputError
-from .._random import as_generator
-from .._typing import Array, Seed
-from ..hyperbolic.density import KernelDensity
+from ..._errors import InputError
+from ..._random import as_generator
+from ..._typing import Array, Seed
+from ...hyperbolic.density import KernelDensity
+from ..graph import Simplification, as_graph
 from .blocks import Source
 from .bootstrap import MAX_BOOTSTRAP_NODES, PooledModel, bootstrap_distances
 from .evidence import Feature, pvalue
 from .exact import LEAST_BLOCKS, exact_test
-from .graph import Simplification, as_graph
 from .narrative import describe
 from .profile import Profile, align_pair
 from .split import split_test
@@ -82,7 +82,7 @@ class Comparison:
 
     def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
         """Draw the two aligned densities, their difference, the features and the null draws."""
-        from .plots import plot_comparison
+        from ...plotting.networks import plot_comparison
 
         return plot_comparison(self, names)
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from scipy.spatial.distance import squareform
 
-from .._errors import InputError
-from .._parallel import seeded_map
-from .._typing import Array, Seed
+from ..._errors import InputError
+from ..._parallel import seeded_map
+from ..._typing import Array, Seed
 from .comparison import (
     MAX_RESAMPLES,
     Method,
@@ -81,7 +81,7 @@ class ComparisonMatrix:
 
     def plot(self, *, level: float = 0.05) -> "Figure":
         """Draw the matrix of distances, with a dot on each pair that differs at `level`."""
-        from .plots import plot_matrix
+        from ...plotting.networks import plot_matrix
 
         return plot_matrix(self, level)
 

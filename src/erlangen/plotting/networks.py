@@ -14,9 +14,9 @@ from .._typing import Array
 from ..hyperbolic.geometry import geodesic
 
 if TYPE_CHECKING:
-    from .comparison import Comparison
-    from .embedding import Embedding
-    from .many import ComparisonMatrix
+    from ..networks.embedding.embed import Embedding
+    from ..networks.testing.comparison import Comparison
+    from ..networks.testing.many import ComparisonMatrix
 
 # More edges than this merge into one grey, so a sample is drawn and the title says so.
 _MOST_EDGES = 20_000

@@ -5,12 +5,12 @@ by whichever hub falls in the block, and say little about the rest of the graph.
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from .._typing import Array
-from ..hyperbolic.special import spherical_function
-from .graph import adjacency_matrix, edge_list
+from ..._jit import compiled
+from ..._typing import Array
+from ...hyperbolic.special import spherical_function
+from ..graph import adjacency_matrix, edge_list
 
 # Pairs farther apart than this, or not connected, count as one hop more.
 _MOST_HOPS = 4
@@ -80,7 +80,7 @@ def _ratio(top: Array, bottom: Array) -> Array:
     return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _block_sums(
     edges: Array,
     n: int,
@@ -112,7 +112,7 @@ def _block_sums(
     return sums
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _add_structure(edges: Array, block: Array, total: Array) -> None:
     """Add the sums over degrees, wedges, triangles and 4-cycles to each block's row of `total`."""
     n = block.size
@@ -151,7 +151,7 @@ def _add_structure(edges: Array, block: Array, total: Array) -> None:
             total[b, _SQUARES] += squares[i]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _short_cycles(start: Array, indices: Array, weight: Array) -> tuple[Array, Array]:
     """Sum the products of weights over each node's triangles, and the 4-cycles that it tops.
 
@@ -182,7 +182,7 @@ def _short_cycles(start: Array, indices: Array, weight: Array) -> tuple[Array, A
     return triangles, squares
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_reach(edges: Array, order: Array, size: int, total: Array) -> None:
     """Add the numbers of pairs within 1, 2, ... hops, from the first nodes of each block."""
     reach, one = np.zeros(order.size, np.uint64), np.uint64(1)

@@ -3,13 +3,13 @@
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .._typing import Array
-from ..hyperbolic.geometry import slide
-from ..hyperbolic.scaling import mds
+from ..._jit import compiled
+from ..._typing import Array
+from ...hyperbolic.geometry import slide
+from ...hyperbolic.scaling import mds
 from .descent import MAX_RADIUS
 
 # Up to this size all pairs are used. Beyond it, landmarks keep the cost linear.
@@ -58,7 +58,7 @@ def _scale_connected(indptr: Array, indices: Array) -> tuple[Array, Array]:
     return mds(hops.T * min(1.0, MAX_DISTANCE / max(hops.max(), 1)), landmarks)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _search(indptr: Array, indices: Array, sources: Array) -> Array:
     """Return the hops, shape (sources, n), in a connected graph, by breadth-first search."""
     n = indptr.size - 1

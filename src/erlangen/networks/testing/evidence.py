@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._typing import Array
+from ..._typing import Array
 from .features import GEOMETRY, NAMES, STRUCTURE
 
 _DENSITY = [0]

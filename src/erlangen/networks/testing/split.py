@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from .._parallel import seeded_map
-from .._typing import Array
+from ..._parallel import seeded_map
+from ..._typing import Array
 from .blocks import MOST_BLOCK_DEGREE, Source, block_size
 from .evidence import LEAST_SPREAD, Evidence, overall_statistics, weigh
 

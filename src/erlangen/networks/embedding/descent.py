@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from .._typing import Array
+from ..._jit import inlined
+from ..._typing import Array
 
 # The radius keeps away from the origin, where the angle is singular, and from the point where
 # disc coordinates would round to the boundary.
@@ -42,14 +42,14 @@ def descend(
     return r, theta
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def separation(points: Array, i: int, j: int) -> tuple[float, float]:
     """Return the two numbers whose squares sum to ``gap = sinh^2(d / 2)``, from a `chart`."""
     radial = points[i, 0] * points[j, 1] - points[i, 1] * points[j, 0]
     return radial, points[i, 3] * points[j, 2] - points[i, 2] * points[j, 3]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def add_force(points: Array, coth: Array, i: int, j: int, force: float, slope: Array) -> None:
     """Add `force` times the gradient of the gap between two nodes to `slope`."""
     radial, angular = separation(points, i, j)

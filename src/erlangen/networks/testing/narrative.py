@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._errors import InputError
+from ..._errors import InputError
 
 if TYPE_CHECKING:
     from .comparison import Comparison

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from .._typing import Array
-from ..hyperbolic.alignment import Cloud, representatives
-from ..hyperbolic.density import KernelDensity
-from ..hyperbolic.geometry import karcher_mean, slide
-from .hops import MAX_EXACT_NODES, scale_hops
+from ..._typing import Array
+from ...hyperbolic.alignment import Cloud, representatives
+from ...hyperbolic.density import KernelDensity
+from ...hyperbolic.geometry import karcher_mean, slide
+from ..embedding.hops import MAX_EXACT_NODES, scale_hops
 
 # A kernel half a hop wide: hop counts hold no finer detail. One bandwidth for every graph makes
 # distances comparable from pair to pair.

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from .._typing import Array
+from ..._typing import Array
 from .features import block_features, ranked_edges
 
 # Counting cycles costs the square of a block's mean degree, so dense graphs get smaller blocks.

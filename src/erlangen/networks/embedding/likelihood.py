@@ -6,11 +6,11 @@ the pairs that matter: those at small angles, and those with a hub.
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from .._typing import Array
-from ..hyperbolic.geometry import chart
+from ..._jit import compiled
+from ..._typing import Array
+from ...hyperbolic.geometry import chart
 from .descent import add_force, descend, separation
 
 # The radii grow by 2 log of this. Away from the centre, distance separates into radii and angle.
@@ -59,7 +59,7 @@ def _offsets(slots: int, near: float, rng: np.random.Generator) -> tuple[Array, 
     return offsets, np.tile((x + near) * span / _PARTNERS, 2)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _gradient(
     indptr: Array,
     indices: Array,

@@ -12,11 +12,11 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from .._parallel import seeded_map
-from .._typing import Array
-from ..hyperbolic.density import KernelDensity
-from ..hyperbolic.geometry import as_hyperboloid, distance, slide
-from .graph import adjacency_matrix
+from ..._parallel import seeded_map
+from ..._typing import Array
+from ...hyperbolic.density import KernelDensity
+from ...hyperbolic.geometry import as_hyperboloid, distance, slide
+from ..graph import adjacency_matrix
 from .profile import BANDWIDTH, Profile
 
 # A drawn graph looks at all pairs of nodes. At this size the default bootstrap takes minutes.

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from scipy import sparse
 
-from .._errors import InputError
-from .._random import as_generator
-from .._typing import Array, Seed
-from ..hyperbolic.geometry import as_disc, wrap
+from ..._errors import InputError
+from ..._random import as_generator
+from ..._typing import Array, Seed
+from ...hyperbolic.geometry import as_disc, wrap
+from ..graph import Graph, Simplification, as_graph, edge_list
 from .arrangement import arrange
 from .descent import MAX_RADIUS
-from .graph import Graph, Simplification, as_graph, edge_list
 from .hops import scale_hops
 from .likelihood import degree_radii, fit_likelihood
 from .polish import polish
@@ -24,7 +24,7 @@ from .tree import tree_layout
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..hyperbolic.density import KernelDensity
+    from ...hyperbolic.density import KernelDensity
 
 # Scores are exact up to this many nodes; a sample of this size has a standard error below 0.01.
 QUALITY_TARGETS = 2000
@@ -103,7 +103,7 @@ class Embedding:
 
     def density(self, bandwidth: Any = None, *, cutoff: Any = None) -> "KernelDensity":
         """Return the kernel density estimate of the nodes; see `KernelDensity` for the options."""
-        from ..hyperbolic.density import KernelDensity
+        from ...hyperbolic.density import KernelDensity
 
         return KernelDensity(self.r, self.theta, bandwidth, cutoff=cutoff)
 
@@ -138,7 +138,7 @@ class Embedding:
         labels : int
             The number of hubs to name.
         """
-        from .plots import plot_embedding
+        from ...plotting.networks import plot_embedding
 
         return plot_embedding(self, model, labels)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._typing import Array
+from ..._typing import Array
 from .blocks import Source
 from .evidence import Evidence, overall_statistics, weigh
 

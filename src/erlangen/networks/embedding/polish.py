@@ -7,11 +7,11 @@ target costs one pass over the graph, so this stage has a budget, and large grap
 import math
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-from .._typing import Array
-from ..hyperbolic.geometry import chart
+from ..._jit import compiled
+from ..._typing import Array
+from ...hyperbolic.geometry import chart
 from .descent import add_force, descend
 from .quality import route
 
@@ -47,7 +47,7 @@ def polish(
     return descend(adjacency, r, theta, gradient, len(batches), _RATES)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _gradient(indptr: Array, indices: Array, points: Array, coth: Array, targets: Array) -> Array:
     n = coth.size
     gap, hop, fate = np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64)
@@ -66,7 +66,7 @@ def _gradient(indptr: Array, indices: Array, points: Array, coth: Array, targets
     return slope
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _mend_routes(
     indptr: Array, indices: Array, target: int, gap: Array, hop: Array, fate: Array, force: Array
 ) -> None:
@@ -94,7 +94,7 @@ def _mend_routes(
                 force[hop[i]] -= pull
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _mend_ranks(neighbours: Array, target: int, gap: Array, force: Array) -> None:
     """Add the derivative of minus the average precision, computed on a soft histogram of gaps."""
     kind, nearest, farthest = np.ones(gap.size, np.int8), math.inf, 0.0

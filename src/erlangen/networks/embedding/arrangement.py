@@ -7,11 +7,11 @@ angle is, up to constants, its hyperbolic length.
 import math
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .._typing import Array
+from ..._jit import compiled
+from ..._typing import Array
 
 # Only the most strongly attached nodes merge at each level; merging all at once gives worse orders.
 _MERGED_SHARE = 0.3
@@ -82,7 +82,7 @@ def _spread(theta: Array, width: Array) -> Array:
     return spread
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _relax(indptr: Array, indices: Array, weights: Array, width: Array, theta: Array) -> None:
     """Move each node by one reweighted mean, which lowers ``sum w log(angle^2 + width^2)``."""
     for i in range(theta.size):

@@ -1,0 +1,1 @@
+"""Coordinates in the hyperbolic plane for the nodes of a network."""

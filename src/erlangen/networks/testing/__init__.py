@@ -1,0 +1,1 @@
+"""Tests of whether networks, or groups of them, differ by more than chance."""
