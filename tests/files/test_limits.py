@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import erlangen as er
-from erlangen.files import _limits
+from erlangen.files import limits
 
 HUGE = 10**12
 
@@ -52,15 +52,15 @@ def test_limits_apply_after_decompression(saved, monkeypatch, limit):
     text = "".join(f"{node} {node + 1}\n" for node in range(20)) + "\n" * 1000
     path = saved(gzip.compress(text.encode()), "edges.gz")
     most = {"TEXT_BYTES": len(text), "CELLS": 40, "NODES": 21}[limit]
-    monkeypatch.setattr(_limits, limit, replace(getattr(_limits, limit), most=most))
+    monkeypatch.setattr(limits, limit, replace(getattr(limits, limit), most=most))
     assert er.read_graph(path).ecount() == 20
-    monkeypatch.setattr(_limits, limit, replace(getattr(_limits, limit), most=most - 1))
+    monkeypatch.setattr(limits, limit, replace(getattr(limits, limit), most=most - 1))
     with pytest.raises(er.InputError, match="over the limit"):
         er.read_graph(path)
 
 
 def test_images_count_towards_the_limit_together(tmp_path, monkeypatch):
-    monkeypatch.setattr(_limits, "VALUES", replace(_limits.VALUES, most=500))
+    monkeypatch.setattr(limits, "VALUES", replace(limits.VALUES, most=500))
     for name in "ab":
         Image.new("RGB", (10, 10)).save(tmp_path / f"{name}.png")
     with pytest.raises(er.InputError, match="600 values"):

@@ -102,7 +102,7 @@ def _claims(inputs: Sequence[Path]) -> Iterator[tuple[Hashable, str]]:
         yield _identity(source), f"the input {source}"
         with suppress(OSError):  # It is no folder, or one that the reader will complain of.
             entries = list(source.iterdir())
-            from ..files._images import IMAGE_SUFFIXES
+            from ..files.arrays.images import IMAGE_SUFFIXES
 
             images = (entry for entry in entries if entry.suffix.lower() in IMAGE_SUFFIXES)
             yield from ((_identity(image), f"the input {image}") for image in images)

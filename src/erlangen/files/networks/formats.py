@@ -12,10 +12,10 @@ from typing import Any
 
 import igraph
 
-from .._errors import InputError
-from . import _limits
-from ._network import check_square, from_adjacency
-from ._source import parsing
+from ..._errors import InputError
+from .. import limits
+from ..source import parsing
+from .build import check_square, from_adjacency
 
 _HEAD_BYTES = 2**16  # A format shows itself within this much, even after a long comment.
 _PAJEK_SIZE = re.compile(rb"(?im)^[ \t]*\*vertices[ \t]+(\d{1,100})")
@@ -43,7 +43,7 @@ def _read_graphml(data: bytes) -> igraph.Graph:
 
 def _read_pajek(data: bytes) -> igraph.Graph:
     for claim in _PAJEK_SIZE.findall(data):
-        _limits.NODES.check(int(claim))
+        limits.NODES.check(int(claim))
     # igraph stops at the first blank line, and would lose all that follows.
     data = b"\n".join(line for line in data.splitlines() if line.strip())
     # It takes the direction from the last section, even if that is an empty '*Edges'.
@@ -84,7 +84,7 @@ def _parse(read: Callable[[Any], igraph.Graph], format_name: str, data: bytes) -
         file.write(data)
         file.seek(0)
         graph = read(file)
-        _limits.NODES.check(graph.vcount())
+        limits.NODES.check(graph.vcount())
         for attribute in graph.vs.attributes():
             graph.vs[attribute]  # Text is decoded only on access, which may fail.
         return graph

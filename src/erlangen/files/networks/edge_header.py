@@ -6,9 +6,9 @@ from itertools import combinations, islice
 import numpy as np
 import pyarrow.compute as pc
 
-from ._columns import INDEX_NAME
-from ._delimited import commented_names
-from ._grid import NUMBER, WORD, Grid, matches, to_floats
+from ..columns import INDEX_NAME
+from ..tables.delimited import commented_names
+from ..tables.grid import NUMBER, WORD, Grid, matches, to_floats
 
 _HEAD_ROWS = 50  # Titles and the header are looked for this far down.
 _SHARED_NODES = 0.1  # Two columns with a larger share of labels in common do not have it by chance.

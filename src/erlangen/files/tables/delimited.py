@@ -9,8 +9,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from .._errors import InputError
-from ._grid import NUMBER_PATTERN, Grid, build_grid, typical_width
+from ..._errors import InputError
+from .grid import NUMBER_PATTERN, Grid, build_grid, typical_width
 
 COMMENT_MARKS = ("#", "%")
 _MARKS = (*COMMENT_MARKS, "```")  # A code fence comes along when a table is copied from a page.

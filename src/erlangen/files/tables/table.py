@@ -4,10 +4,10 @@ from itertools import compress
 
 import numpy as np
 
-from .._errors import InputError
-from .._typing import Array
-from ._cloud import PointCloud
-from ._columns import (
+from ..._errors import InputError
+from ..._typing import Array
+from ..cloud import PointCloud
+from ..columns import (
     BLANK,
     FEWEST_COUNTED_ROWS,
     INDEX,
@@ -18,8 +18,8 @@ from ._columns import (
     bookkeeping,
     select,
 )
-from ._delimited import commented_names
-from ._grid import EMPTY, NUMBER, SPOILT, WORD, Grid, matches, to_floats
+from .delimited import commented_names
+from .grid import EMPTY, NUMBER, SPOILT, WORD, Grid, matches, to_floats
 
 _INTEGER = r"[-+]?\d+"
 _SUMMARY = r"(?i)(grand |sub)?totals?:?|sum|mean|average"

@@ -7,9 +7,9 @@ from typing import Any
 import igraph
 import numpy as np
 
-from .._errors import InputError
-from .._typing import Array
-from . import _limits
+from ..._errors import InputError
+from ..._typing import Array
+from .. import limits
 
 
 def node_label(text: str) -> str:
@@ -39,7 +39,7 @@ def from_adjacency(
 
     check_square(matrix.shape)
     if not scipy.sparse.issparse(matrix):
-        _limits.VALUES.check(matrix.size)
+        limits.VALUES.check(matrix.size)
         where = np.nonzero(matrix)
         matrix = scipy.sparse.coo_array((matrix[where].astype(float), where), shape=matrix.shape)
     entries = scipy.sparse.coo_array(matrix, dtype=float)
@@ -68,4 +68,4 @@ def check_square(shape: tuple[int, ...]) -> None:
             f"An adjacency matrix is square, but this one has shape {shape}. Give each node a row "
             "and a column, or save an edge list as text."
         )
-    _limits.NODES.check(shape[0])
+    limits.NODES.check(shape[0])

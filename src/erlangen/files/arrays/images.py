@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
-from . import _limits
-from ._cloud import PointCloud
-from ._source import parsing
+from ..._errors import InputError
+from .. import limits
+from ..cloud import PointCloud
+from ..source import parsing
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -28,7 +28,7 @@ def read_images(path: Path) -> PointCloud:
     for label, frame in _frames(files):
         labels.append(label)
         size += frame.width * frame.height * (3 if frame.mode == "P" else len(frame.getbands()))
-        _limits.VALUES.check(size)
+        limits.VALUES.check(size)
     if len(labels) < 2:
         raise InputError(
             f"Each image is one point, and there are {len(labels)}. Name a folder with the images "
@@ -40,7 +40,7 @@ def read_images(path: Path) -> PointCloud:
             upright = ImageOps.exif_transpose(frame)
             pixels = np.asarray(upright.convert() if upright.mode == "P" else upright)
         if index == 0:
-            _limits.VALUES.check(len(labels) * pixels.size)
+            limits.VALUES.check(len(labels) * pixels.size)
             stack = np.empty((len(labels), *pixels.shape), np.float32)
         if pixels.shape != stack.shape[1:]:
             raise InputError(

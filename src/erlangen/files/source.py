@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from .._errors import InputError
-from . import _limits
+from . import limits
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -57,13 +57,13 @@ def parsing(format_name: str) -> Iterator[None]:
 
 def read_bytes(path: Path) -> bytes:
     """Return the content of a text file, decompressed if its suffix says so."""
-    _limits.TEXT_BYTES.check(path.stat().st_size)
+    limits.TEXT_BYTES.check(path.stat().st_size)
     suffix = path.suffix.lower()
     chunks, size = [], 0
     with parsing(f"a {suffix} file"), _DECOMPRESSORS.get(suffix, open)(path, "rb") as file:
         while chunk := file.read(_CHUNK_BYTES):
             size += len(chunk)
-            _limits.TEXT_BYTES.check(size)
+            limits.TEXT_BYTES.check(size)
             chunks.append(chunk)
     return b"".join(chunks).removeprefix(b"\xef\xbb\xbf")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from .._typing import Array
-from ._source import listing
+from .source import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)

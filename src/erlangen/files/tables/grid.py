@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._errors import InputError
-from .._typing import Array
-from . import _limits
+from ..._errors import InputError
+from ..._typing import Array
+from .. import limits
 
 # What a cell holds. SPOILT stands where a number should: NaN, n/a, #DIV/0!, 12%, 1,234.5.
 EMPTY, NUMBER, SPOILT, WORD = range(4)
@@ -157,7 +157,7 @@ def build_grid(rows: Iterable[tuple[int, list[str]]], separator: str) -> Grid:
     # A sheet's rows end at their last value, so only in text does a long row show a mistake.
     width = min(typical_width(widths), extents.max()) if separator else extents.max()
     columns = np.arange(margin, max(width, margin + 1))
-    _limits.CELLS.check(len(lines) * len(columns))
+    limits.CELLS.check(len(lines) * len(columns))
     if (widths != len(columns)).any() or len(cells) != widths.sum():
         beyond = (columns >= widths[:, None]).ravel()
         cells = cells.take(pa.array((starts[:, None] + columns).ravel(), mask=beyond)).fill_null("")
@@ -176,7 +176,7 @@ def _gather(rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Array, Array, Arr
             batch += row
             if len(batch) >= _BATCH_CELLS:
                 count += len(batch)
-                _limits.CELLS.check(count)
+                limits.CELLS.check(count)
                 batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
                 batch = []
     batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))

@@ -7,9 +7,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._errors import InputError
-from . import _limits
-from ._source import choose_key, parsing, refuse_key
+from ..._errors import InputError
+from .. import limits
+from ..source import choose_key, parsing, refuse_key
 
 _REAL_KINDS = "biuf"
 _MATLAB_NON_NUMBERS = {"cell", "char", "function", "object", "opaque", "struct", "unknown"}
@@ -67,12 +67,12 @@ def _read_npz(path: Path, key: str | None) -> Any:
         import scipy.sparse
 
         refuse_key(key)
-        _limits.VALUES.check(max(math.prod(shape) for shape, _ in headers.values()))
+        limits.VALUES.check(max(math.prod(shape) for shape, _ in headers.values()))
         return _checked_sparse(scipy.sparse.load_npz(path))
     shapes = {name: shape for name, (shape, _) in headers.items()}
     name = _choose(shapes, key)
     _check_type(headers[name][1])
-    _limits.VALUES.check(math.prod(shapes[name]))
+    limits.VALUES.check(math.prod(shapes[name]))
     with np.load(path, allow_pickle=False) as arrays:
         return arrays[name]
 
@@ -94,7 +94,7 @@ def _read_mat(path: Path, key: str | None) -> Any:
         shapes = {name: shape for name, shape, _ in variables}
         name = _choose(shapes, key)
         if (name, shapes[name], "sparse") not in variables:
-            _limits.VALUES.check(math.prod(shapes[name]))
+            limits.VALUES.check(math.prod(shapes[name]))
         return _checked_sparse(scipy.io.loadmat(file, variable_names=[name], spmatrix=False)[name])
 
 
@@ -113,7 +113,7 @@ def _read_hdf5(path: Path, key: str | None, *, matlab: bool = False) -> Any:
         file.visititems(visit)
         dataset = file[_choose(shapes, key and key.lstrip("/"))]
         _check_type(dataset.dtype)
-        _limits.VALUES.check(math.prod(dataset.shape))
+        limits.VALUES.check(math.prod(dataset.shape))
         return dataset[()].T if matlab else dataset[()]
 
 

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from .._errors import InputError
-from .._typing import Array
-from . import _limits
-from ._cloud import PointCloud
-from ._columns import BLANK, INDEX, INDEX_NAME, TEXT, Columns, bookkeeping, select
-from ._source import parsing
+from ..._errors import InputError
+from ..._typing import Array
+from .. import limits
+from ..cloud import PointCloud
+from ..columns import BLANK, INDEX, INDEX_NAME, TEXT, Columns, bookkeeping, select
+from ..source import parsing
 
 
 def read_parquet(path: Path, columns: Columns) -> PointCloud:
@@ -21,7 +21,7 @@ def read_parquet(path: Path, columns: Columns) -> PointCloud:
     with parsing("Parquet"), pq.ParquetFile(path) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         chunks = (group.column(at) for group in groups for at in range(group.num_columns))
-        _limits.VALUES.check(sum(chunk.num_values for chunk in chunks))
+        limits.VALUES.check(sum(chunk.num_values for chunk in chunks))
         table = file.read()
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     if not table.num_rows:

@@ -5,9 +5,9 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from . import _limits
-from ._grid import Grid, build_grid
-from ._source import choose_key, parsing
+from .. import limits
+from ..source import choose_key, parsing
+from .grid import Grid, build_grid
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
 
@@ -19,7 +19,7 @@ def read_sheet(path: Path, key: str | None) -> Grid:
     with parsing("an Excel workbook"), warnings.catch_warnings(), path.open("rb") as file:
         warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles and extensions.
         with zipfile.ZipFile(file) as archive:
-            _limits.TEXT_BYTES.check(sum(member.file_size for member in archive.infolist()))
+            limits.TEXT_BYTES.check(sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some programs record a wrong size, which loses rows.

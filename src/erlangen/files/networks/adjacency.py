@@ -5,11 +5,11 @@ import re
 import igraph
 import numpy as np
 
-from .._errors import InputError
-from .._typing import Array
-from ._delimited import commented_names
-from ._grid import EMPTY, NUMBER, WORD, Grid
-from ._network import from_adjacency, node_label
+from ..._errors import InputError
+from ..._typing import Array
+from ..tables.delimited import commented_names
+from ..tables.grid import EMPTY, NUMBER, WORD, Grid
+from .build import from_adjacency, node_label
 
 # Source, target, weight and time: a square table no wider than this may still be an edge list.
 WIDEST_PLAIN_EDGE_LIST = 4

@@ -5,16 +5,16 @@ from typing import Literal
 import igraph
 
 from .._errors import InputError
-from ._adjacency import read_adjacency
-from ._arrays import ARRAY_SUFFIXES, read_array
-from ._delimited import read_delimited
-from ._edge_header import has_named_ends
-from ._edge_list import flatten_networkx_data, read_edge_list
-from ._graph_formats import read_declared
-from ._grid import Grid
-from ._network import from_adjacency
-from ._source import PathLike, read_bytes, reading, refuse_key
-from ._workbook import WORKBOOK_SUFFIXES, read_sheet
+from .arrays.formats import ARRAY_SUFFIXES, read_array
+from .networks.adjacency import read_adjacency
+from .networks.build import from_adjacency
+from .networks.edge_header import has_named_ends
+from .networks.edge_list import flatten_networkx_data, read_edge_list
+from .networks.formats import read_declared
+from .source import PathLike, read_bytes, reading, refuse_key
+from .tables.delimited import read_delimited
+from .tables.grid import Grid
+from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
 
 
 def read_graph(

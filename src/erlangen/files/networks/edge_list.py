@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._errors import InputError
-from .._typing import Array
-from . import _limits
-from ._adjacency import WIDEST_PLAIN_EDGE_LIST
-from ._delimited import COMMENT_MARKS
-from ._edge_header import find_edges, first_ends, named_ends, weight_column
-from ._grid import EMPTY, NUMBER, WORD, Grid, matches, to_floats
-from ._network import build_graph, node_label
+from ..._errors import InputError
+from ..._typing import Array
+from .. import limits
+from ..tables.delimited import COMMENT_MARKS
+from ..tables.grid import EMPTY, NUMBER, WORD, Grid, matches, to_floats
+from .adjacency import WIDEST_PLAIN_EDGE_LIST
+from .build import build_graph, node_label
+from .edge_header import find_edges, first_ends, named_ends, weight_column
 
 _NETWORKX_DATA = re.compile(rb"(?m)(?<=[ \t,;])\{('[^{\n]*)?\}(?=[ \t]*\r?$)")
 _NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]+)")
@@ -84,7 +84,7 @@ def _number_nodes(ends: pa.Array, *, bipartite: bool) -> tuple[list[str], Array]
         ends = pc.binary_join_element_wise(sides, ends, pa.scalar(" ", ends.type))
     encoded = ends.dictionary_encode()
     spellings = encoded.dictionary
-    _limits.NODES.check(len(spellings))
+    limits.NODES.check(len(spellings))
     labels = list(map(node_label, spellings.to_pylist()))
     if matches(spellings, rf"\d+|{_WHOLE_FLOAT}").all():
         # Numbers that passed through floats: 1.0 and 1.000e+00 are node 1.

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._errors import InputError
 from .._output import atomic_write
-from ._source import PathLike
+from .source import PathLike
 
 # Spreadsheets evaluate a cell that starts with one of these signs, unless it is just a number.
 _FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)(\s*[-+=@]|[\t\r\n])")

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array
-from ._source import listing
+from .source import listing
 
 Columns: TypeAlias = str | Sequence[str | int] | None
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from .._errors import InputError
 from .._typing import Array
-from . import _limits
-from ._arrays import ARRAY_SUFFIXES, read_array
-from ._cloud import PointCloud
-from ._columns import Columns, select
-from ._images import IMAGE_SUFFIXES, read_images
-from ._source import PathLike, read_bytes, reading, refuse_key
+from . import limits
+from .arrays.formats import ARRAY_SUFFIXES, read_array
+from .arrays.images import IMAGE_SUFFIXES, read_images
+from .cloud import PointCloud
+from .columns import Columns, select
+from .source import PathLike, read_bytes, reading, refuse_key
 
 _BLOCK_VALUES = 2**22  # Checked at a time, so that a memory-mapped file need not fit in memory.
 
@@ -80,14 +80,14 @@ def read_point_cloud(
                 raise InputError("Images have no columns to choose from, so leave out columns.")
             cloud = read_images(file)
         elif suffix in (".parquet", ".pq"):
-            from ._parquet import read_parquet
+            from .tables.parquet import read_parquet
 
             refuse_key(key)
             cloud = read_parquet(file, columns)
         else:
-            from ._delimited import read_delimited
-            from ._table import read_table
-            from ._workbook import WORKBOOK_SUFFIXES, read_sheet
+            from .tables.delimited import read_delimited
+            from .tables.table import read_table
+            from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
 
             if suffix in WORKBOOK_SUFFIXES:
                 grid = read_sheet(file, key)
@@ -104,10 +104,10 @@ def _from_array(array: Any, columns: Columns) -> PointCloud:
     if not array.ndim or not size:
         raise InputError(f"The array has shape {array.shape}. Save one point in each row.")
     if not isinstance(array, np.ndarray):
-        _limits.VALUES.check(size)
+        limits.VALUES.check(size)
         array = array.toarray()
     if array.ndim > 2 and not array.flags.c_contiguous:
-        _limits.VALUES.check(size)  # Flattening will copy it.
+        limits.VALUES.check(size)  # Flattening will copy it.
     points = array.reshape(len(array), -1)
     if columns is None:
         return PointCloud(points)
@@ -115,7 +115,7 @@ def _from_array(array: Any, columns: Columns) -> PointCloud:
     first, count = selection.used[0], len(selection.used)
     if selection.used == list(range(first, first + count)):
         return PointCloud(points[:, first : first + count], selection.names, selection.left_out)
-    _limits.VALUES.check(len(points) * count)
+    limits.VALUES.check(len(points) * count)
     return PointCloud(points[:, selection.used], selection.names, selection.left_out)
 
 

@@ -1,0 +1,1 @@
+"""Files that hold networks: edge lists, adjacency matrices and graph formats."""

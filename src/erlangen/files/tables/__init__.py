@@ -1,0 +1,1 @@
+"""Files that hold rows and columns: delimited text, sheets and Parquet."""
