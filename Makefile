@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test clean
+.PHONY: demo test oldest clean
 
 # Find the weights (1, 5) of Broucke's three-body orbit A3 from its shuffled positions.
 demo: .venv/runtime
@@ -17,6 +17,13 @@ test: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
+# Build the package, install it with the oldest libraries that it allows, and try it there.
+oldest: .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct \
+	--reinstall-package erlangen ".[anndata,dask,nwb]" "networkx>=3.2" "pytest>=8"
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 build/oldest/bin/pytest -q tests/files tests/smoke.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,13 @@
-"""How the time to read a file grows with its size, which should be linearly."""
+"""How the time to read a file grows with its size, which should be linearly.
+
+Run on its own, this compares `read_points` with `pandas.read_csv` in processor time.
+"""
 
 import tempfile
+import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,3 +48,32 @@ CASES = {
     "read_points, .npy rows of 10 columns": (1_000_000, read_npy),
     "read_graph, edges in a list": (300_000, read_edge_list),
 }
+
+
+def compare_with_pandas() -> None:
+    import pandas as pd
+
+    rng = np.random.default_rng(0)
+    gaps = np.where(rng.random((100_000, COLUMNS)) < 0.1, np.nan, _points(100_000))
+    tables = {
+        "1,000 x 10": pd.DataFrame(_points(1_000)),
+        "100,000 x 10": pd.DataFrame(_points(100_000)),
+        "100,000 x 10, a tenth empty": pd.DataFrame(gaps),
+        "100,000 x 3, labelled": pd.DataFrame(_points(100_000)[:, :3]).rename("cell {}".format),
+        "20,000 x 100 counts": pd.DataFrame(rng.poisson(2, (20_000, 100))),
+        "200 x 5,000": pd.DataFrame(rng.normal(size=(200, 5_000))),
+    }
+    print("| CSV file | read_points (ms) | pandas.read_csv (ms) | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.csv")
+        for name, table in tables.items():
+            table.add_prefix("x").to_csv(path, index="labelled" in name, float_format="%.9g")
+            ours, theirs = (
+                1000 * min(timeit.repeat(partial(read, path), timer=time.process_time, number=1))
+                for read in (er.read_points, pd.read_csv)
+            )
+            print(f"| {name} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |")
+
+
+if __name__ == "__main__":
+    compare_with_pandas()

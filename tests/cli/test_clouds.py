@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import erlangen as er
+from erlangen.cli.terminal import working
 
 
 def test_summary_leads_with_the_answer_and_accounts_for_columns(erlangen, angles):
@@ -110,7 +111,7 @@ def test_reader_options_are_passed_on(erlangen, angles):
     ],
 )
 def test_bad_input_gets_one_message(erlangen, angles, arguments, words):
-    Path("gap.csv").write_text("x,y\n1.5,2\n3,\n4,5\n")
+    Path("gap.csv").write_text("x,y\n1.5,2\n3,oops\n4,5\n")
     Path("tiny.csv").write_text("x,y\n1.5,2\n3,4\n")
     assert erlangen(*arguments).refused(*words)
 
@@ -120,3 +121,30 @@ def test_names_cannot_drive_the_terminal(erlangen, angles):
     Path("loop.csv").write_text(text)
     assert r"a\x1b[2J[bold]" in erlangen("detect", "loop.csv").out
     assert erlangen("detect", "\x1b]0;x\x07.csv").refused(r"\x1b]0;x\x07.csv")
+
+
+def test_coordinates_give_the_input_row_where_rows_were_skipped(erlangen, angles):
+    erlangen("detect", "loop.csv", "--save", "f.npz", "--coordinates", "all.csv")
+    lines = Path("loop.csv").read_text().splitlines()
+    lines[5], lines[9] = ",,,,", "cell 8,,NA,,"
+    Path("gaps.csv").write_text("\n".join(lines))
+    record = erlangen("apply", "f.npz", "gaps.csv", "--coordinates", "o.csv", "--json").record
+    assert record["empty_rows"] == [6, 10]
+    table = pd.read_csv("o.csv")
+    expected = pd.read_csv("all.csv").iloc[table.pop("row") - 2]
+    pd.testing.assert_frame_equal(table, expected.reset_index(drop=True))
+
+
+def test_a_transposed_table_gets_a_hint_that_works(erlangen, angles):
+    pd.read_csv("loop.csv", index_col=0).T.to_csv("side.csv")
+    outcome = erlangen("detect", "side.csv")
+    assert "--transpose" in outcome.out + outcome.err
+    record = erlangen("detect", "side.csv", "--transpose", "--json").record
+    assert (record["weights"], record["columns"]) == ([[1, 3]], list("abcd"))
+
+
+def test_warnings_are_plain_notes(erlangen):
+    Path("a.gml").write_text("graph [ node [ id 1 graphics [ x 1 ] ] ]")
+    with working("Reading"):
+        er.read_graph("a.gml")
+    assert erlangen("--version").err.startswith("Warning: Reading GML: ")

@@ -71,3 +71,12 @@ def test_an_output_cannot_be_where_the_answer_is_redirected(angles):
         outcome = subprocess.run(arguments, stdout=answer, stderr=subprocess.PIPE, text=True)
     assert outcome.returncode == 2
     assert "same file as standard output" in outcome.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_is_one_message(angles):
+    with Path("/dev/full").open("w") as full:
+        arguments = [*COMMAND, "detect", "loop.csv"]
+        outcome = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (outcome.returncode, outcome.stderr.count("\n")) == (2, 1)
+    assert "Cannot write to standard output" in outcome.stderr

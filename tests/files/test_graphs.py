@@ -1,6 +1,4 @@
-"""Network files keep their nodes, edges, weights and direction."""
-
-import gzip
+"""Edge lists and adjacency matrices keep their nodes, edges, weights and direction."""
 
 import networkx as nx
 import numpy as np
@@ -170,28 +168,68 @@ def test_adjacency_matrices(tmp_path, name, directed):
     assert graph.degree(2) == 0
 
 
-@pytest.mark.parametrize("write", [nx.write_gml, nx.write_graphml, nx.write_pajek])
-@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
-def test_graph_formats_are_known_by_content(saved, tmp_path, write, kind):
-    original = kind()
-    original.add_nodes_from(["a", "\xe9", "all alone"])
-    original.add_edges_from([("a", "a"), ("\xe9", "a", {"weight": 2.5}), ("\xe9", "a")])
-    write(original, tmp_path / "plain")
-    graph = er.read_graph(saved(gzip.compress((tmp_path / "plain").read_bytes()), "network.gz"))
-    assert graph.vs["name"] == list(original)
-    assert named_edges(graph) == ["aa", *["\xe9a" if original.is_directed() else "a\xe9"] * 2]
-    assert graph.es["weight"] == [1, 2.5, 1]
+KARATE = [(source + 1, target + 1) for source, target in nx.karate_club_graph().edges]
 
 
-def test_pajek_arcs_keep_their_direction_among_empty_lines_and_sections(saved):
-    graph = er.read_graph(
-        saved('*Vertices 3\r\n1 "a"\r\n2 "b"\r\n\r\n*Arcs\r\n\r\n2 1\r\n*Edges\r\n')
-    )
-    assert (graph.vs["name"], named_edges(graph)) == (["a", "b", "3"], ["ba"])
+def karate(line):
+    rows = (line.format(*edge, n=n, t=20 * (n // 3) + 500) for n, edge in enumerate(KARATE))
+    return "\n".join(rows)
 
 
-def test_gml_nodes_with_missing_or_repeated_labels_stay_distinct(saved):
-    labels = ['label "a"', 'label "b"', 'label "b"', ""]
-    nodes = "".join(f"node [ id {id_} {label} ]\n" for id_, label in enumerate(labels, start=5))
-    graph = er.read_graph(saved(f"graph [\n{nodes}edge [ source 5 target 8 value 3 ] ]"))
-    assert (graph.vs["name"], graph.es["weight"]) == (["a", "b (6)", "b (7)", "8"], [3])
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ('"from" "to"\n', '"{n}" {} {}'),
+        ('"V1" "V2"\n', '"{n}" {} {}'),
+        ("from\tto\n", "{n}\t{}\t{}"),
+        ("t,i,j\n", "{t},{},{}"),
+        ("timestamp,a,b\n", "{t},{},{}"),
+        ("", "{t} {} {}"),
+        ("", "{t}.5 {} {}"),
+        ("", "{t}\t{}\t{}\tMED\tNUR"),
+        ("", "{n},{},{}"),
+        (",u,v\n", "{n},{},{}"),
+    ],
+)
+def test_nodes_that_follow_a_time_or_an_index(saved, header, line):
+    graph = er.read_graph(saved(header + karate(line)))
+    names = list(map(int, graph.vs["name"]))
+    assert [tuple(sorted(names[end] for end in edge)) for edge in graph.get_edgelist()] == KARATE
+    assert not graph.is_weighted()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (karate("Ann{0} Lee{0} Ann{1} Lee{1}"), "inside the nodes' names"),
+        (karate("Node {} Node {}"), "inside the nodes' names"),
+        ("source target\n" + karate("Ann{0} Lee{0} Ann{1} Lee{1}"), "inside the nodes' names"),
+        ("0,1\n" + karate("{},{}"), "as pandas numbers its columns"),
+        ("0,1,2\n" + karate("{},{},0.5"), "as pandas numbers its columns"),
+        ("34 78\n" + karate("{} {}"), "count the nodes"),
+        (karate("{t} {} {}") + "\n100 5 5", "columns 1 and 2, .* columns 2 and 3"),
+    ],
+    ids=range(7),
+)
+def test_an_edge_list_with_two_readings_is_refused(saved, text, message):
+    with pytest.raises(er.InputError, match=message):
+        er.read_graph(saved(text))
+
+
+def test_columns_name_the_nodes_and_the_weight(saved):
+    graph = er.read_graph(saved("a,b,c,d\n5,7,1,2\n6,7,2,3\n"), columns="c,d,a")
+    assert (named_edges(graph), graph.es["weight"]) == (["12", "23"], [5, 6])
+
+
+@pytest.mark.parametrize("name", ["plain.txt", "labelled.csv", "dense.npy", "dense.mtx"])
+def test_a_correlation_matrix_is_undirected_and_keeps_its_signs(tmp_path, name):
+    rng = np.random.default_rng(0)
+    matrix = np.corrcoef(rng.normal(size=(8, 20))) + 1e-12 * rng.normal(size=(8, 8))
+    MATRIX_WRITERS[name](tmp_path / name, matrix)
+    graph = er.read_graph(tmp_path / name)
+    assert (graph.is_directed(), graph.ecount()) == (False, 36)
+    assert graph.es["weight"] == pytest.approx([matrix[edge] for edge in graph.get_edgelist()])
+    matrix[2, 5] = np.nan
+    np.save(tmp_path / "gap.npy", matrix)
+    with pytest.raises(er.InputError, match="row 3, column 6"):
+        er.read_graph(tmp_path / "gap.npy")

@@ -10,6 +10,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import erlangen as er
+from erlangen.files.tables import text as tables
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*Empty rows")
 
 SEEDS = range(100)
 STEMS = ["n", "Rat ", "\xe9\u732b", 'a "b", c', "NA-"]
@@ -63,11 +66,9 @@ def test_a_bad_cell_is_reported_where_it_is(saved, seed):
     _, header, rows = random_table(rng)
     row = rng.choice([0, rng.integers(len(rows)), len(rows) - 1])
     column = rng.choice([column for column, name in enumerate(header) if name != "name"])
-    rows[row][column] = rng.choice(["", "NaN", "oops", "#DIV/0!", "1.2.3"])
+    rows[row][column] = rng.choice(["inf", "oops", "#DIV/0!", "1.2.3"])
     text, lines = spell(rng, header, rows)
-    # Between spaces, an empty cell has no place of its own.
-    place = f"line {lines[row]}, column " + (f"{column + 1}," if rows[row][column] else "")
-    with pytest.raises(er.InputError, match=place):
+    with pytest.raises(er.InputError, match=f"line {lines[row]}, column {column + 1},"):
         er.read_points(saved(text))
 
 
@@ -100,7 +101,44 @@ def test_arbitrary_text_gives_a_sound_result_or_an_input_error(saved, seed):
         with contextlib.suppress(er.InputError):
             points = er.read_points(path)
             assert points.size
-            assert np.isfinite(points).all()
+            assert not np.isinf(points).any()
         with contextlib.suppress(er.InputError):
             names = er.read_graph(path).vs["name"]
             assert len(set(names)) == len(names)
+
+
+def outcome(path, **options):
+    try:
+        return vars(er.read_point_cloud(path, **options))
+    except er.InputError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_long_tables_read_the_same_through_arrow_and_cell_by_cell(saved, monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    separator = rng.choice([",", ";", "\t", " "])
+    columns = {name: rng.normal(size=80).round(4).tolist() for name in "xyz"}
+    extras = {"frame": range(80), "id": rng.permutation(80), "note": [f"n{at}" for at in range(80)]}
+    columns |= {name: list(cells) for name, cells in extras.items() if rng.random() < 0.3}
+    names = rng.permutation(list(columns)).tolist()
+    rows = [[str(columns[name][at]) for name in names] for at in range(80)]
+    for odd in ["", "NA", "inf", "oops", "1,5", '"a\nb"', "# c", " 2 ", "1e999", "0x1F", "+1"]:
+        if rng.random() < 0.1:
+            rows[rng.integers(40, 80)][rng.integers(len(names))] = odd
+    if rng.random() < 0.15:
+        rows.insert(rng.integers(80), [""] * rng.choice([1, len(names)]))
+    top = [["Title"]] * (rng.random() < 0.2) + [names] * (rng.random() < 0.8)
+    text = "".join(separator.join(row) + rng.choice(["\n", "\r\n"]) for row in top + rows)
+    path = saved(text.replace(".", ",") if separator == ";" and seed % 2 else text)
+    options = [{}, {}, {"time": 0}, {"columns": "2,1"}][seed % 4]
+    found = outcome(path, **options)
+    monkeypatch.setattr(tables, "_read_regular", lambda *_: None)
+    np.testing.assert_equal(found, outcome(path, **options))
+
+
+def test_a_regular_table_is_not_split_cell_by_cell(saved, monkeypatch):
+    monkeypatch.setattr(tables, "read_table", lambda *_: pytest.fail("The slow way was taken."))
+    rows = "".join(f"{at},c{at},{at / 7},{'' if at % 9 else 0.5},-1\n" for at in range(500))
+    cloud = er.read_point_cloud(saved("Title\n,name,x,y,z\n" + rows))
+    assert (cloud.columns, cloud.labels[-1], cloud.points[-1, 0]) == (tuple("xyz"), "c499", 499 / 7)

@@ -53,6 +53,7 @@ SAME_POINTS = {
 
 
 @pytest.mark.parametrize("text", SAME_POINTS.values(), ids=SAME_POINTS)
+@pytest.mark.filterwarnings("ignore:.*Empty rows")
 def test_variants_give_the_clean_points(saved, text):
     assert_array_equal(er.read_points(saved(text)), POINTS)
 
@@ -61,14 +62,9 @@ REFUSED = [
     ("x,y\n1,2\n\n3,oops\n5,6\n", "line 4, column 2, 'oops'"),
     ("1.5,oops\n" + ROWS, "line 1, column 2, 'oops'"),
     ("oops,1.5\n" + ROWS, "line 1, column 1, 'oops'"),
-    (",1.5\n" + ROWS, "line 1, column 1, an empty cell"),
     ("1.5\n" + ROWS, "line 1, column 2, an empty cell"),
-    ("NaN,NaN\n" + ROWS, "line 1, column 1, 'NaN'"),
-    ("x,y\n1,\n2,\n3,\n4,5\n", "line 2, column 2, an empty cell"),
-    ("x,y\n1,NA\n2,NA\n3,NA\n", "line 2, column 2, 'NA'"),
     ("x,y\n1,12%\n2,13%\n", "line 2, column 2, '12%'"),
-    ("name,x,y\nz,,\n" + LABELLED, "line 2, column 2, an empty cell"),
-    (ROWS + "#N/A,1\n", "line 4, column 1, '#N/A'"),
+    (ROWS + "#REF!,1\n", "line 4, column 1, '#REF!'"),
     (ROWS + "1e999,1\n", "line 4, column 1, '1e999' is too large"),
     (ROWS + "1,2,3\n", "Line 4 has 3 cells"),
     ("1,2,3\n" + ROWS, "Line 1 has 3 cells"),
@@ -158,15 +154,22 @@ def test_a_sheet_is_chosen_by_key_and_its_table_may_start_anywhere(tmp_path):
         er.read_points(path, key="bad")
 
 
-def test_parquet_lists_are_coordinates_and_nulls_are_errors(tmp_path):
+def test_parquet_lists_are_coordinates_and_nulls_are_missing(tmp_path):
     path = tmp_path / "table.parquet"
     frame = pd.DataFrame({"kind": pd.Categorical([*"aba"]), "v": POINTS, "w": [1, None, 2]})
     frame.to_parquet(path)
     cloud = er.read_point_cloud(path, columns="v")
     assert (cloud.points.tolist(), cloud.columns) == (POINTS, ("v[0]", "v[1]"))
     assert cloud.labels == ("a", "b", "a")
-    with pytest.raises(er.InputError, match="row 2, column w"):
-        er.read_points(path)
+    assert_array_equal(er.read_points(path)[:, 2], [1, np.nan, 2])
+
+
+def test_parquet_keeps_what_pandas_knows_of_ranges_and_categories(tmp_path):
+    frame = pd.DataFrame(POINTS, pd.RangeIndex(100, 103, name="trial"), ["x", "y"])
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert er.read_point_cloud(tmp_path / "a.parquet").labels == ("100", "101", "102")
+    frame.assign(dose=pd.Categorical([5, 1, 5])).to_parquet(tmp_path / "a.parquet")
+    assert_array_equal(er.read_points(tmp_path / "a.parquet"), POINTS)
 
 
 def test_a_format_loads_only_the_packages_that_it_needs(saved, tmp_path):
@@ -179,3 +182,41 @@ def test_a_format_loads_only_the_packages_that_it_needs(saved, tmp_path):
     )
     command = [sys.executable, "-c", script, tmp_path / "data.npy", saved(ROWS)]
     assert subprocess.check_output(command, text=True).split() == []
+
+
+@pytest.mark.parametrize("gap", ["", "NaN", "na", "#N/A", "NULL"])
+def test_gaps_are_missing_values(saved, gap):
+    cloud = er.read_point_cloud(saved(f"id,x,y,z\n7,{gap},2,{gap}\n{gap},3.5,{gap},\n9,1,4,\n"))
+    assert_array_equal(cloud.points, [[np.nan, 2], [3.5, np.nan], [1, 4]])
+    assert (cloud.left_out, cloud.rows) == ({"id": "identifiers", "z": "empty"}, None)
+
+
+def test_empty_rows_are_reported_and_the_others_keep_their_line(saved):
+    path = saved("name,x,y\n,,\na,1.5,-2.25\n# note\nz,NA,\n\nb,0.5,3\nc,4.75,0.125\n,,\n\n")
+    cloud = er.read_point_cloud(path)
+    assert (cloud.rows.tolist(), cloud.labels) == ([3, 7, 8], ("a", "b", "c"))
+    assert str(cloud).endswith("empty rows skipped: 4 (at 2, 5, 6, 9)")
+    with pytest.warns(UserWarning, match="Empty rows were skipped: 4"):
+        assert_array_equal(er.read_points(path), POINTS)
+
+
+@pytest.mark.parametrize(
+    ("names", "scale"),
+    [("2,10,16,28,39,43", 1), ("903,417,652,288,731,150", 1), ("9,4,6,2,7,1", 0.37)],
+)
+def test_a_header_of_unit_numbers_is_not_taken_for_a_point(tmp_path, names, scale):
+    rates = np.random.default_rng(0).poisson(20, size=(60, 6)) * scale
+    np.savetxt(tmp_path / "a.csv", rates, "%g", ",", header=names, comments="")
+    with pytest.raises(er.InputError, match=r"Line 1 .* header of numbers"):
+        er.read_points(tmp_path / "a.csv")
+    assert_allclose(er.read_points(tmp_path / "a.csv", header=True), rates)
+
+
+def test_a_table_on_its_side_gets_a_hint_and_can_be_transposed(tmp_path):
+    values = np.random.default_rng(0).normal(size=(3, 20))
+    cells = [f"c{at}" for at in range(20)]
+    pd.DataFrame(values, ["t", "x", "y"], cells).to_csv(tmp_path / "a.csv")
+    assert "--transpose" in str(er.read_point_cloud(tmp_path / "a.csv"))
+    cloud = er.read_point_cloud(tmp_path / "a.csv", transpose=True, time="t")
+    assert (cloud.columns, cloud.labels, cloud.hint) == (("x", "y"), tuple(cells), "")
+    assert_array_equal(np.column_stack([cloud.times, cloud.points]), values.T)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # they are within this share of the cloud's largest spread, as rounded copies of exact points are.
 _FAR_RESIDUALS = 3
 _NEAR_SHARE = 0.01
+# An orbit through this many rows shows that a wide table was not transposed.
+_SURELY_POINTS = 30
 
 PointsFile = Annotated[
     Path, options.source("FILE", "A table, an array file or a folder of images; a point in a row.")
@@ -52,6 +54,8 @@ def detect(
     key: options.Key = None,
     columns: options.Columns = None,
     header: options.Header = None,
+    transpose: options.Transpose = False,
+    bin_width: options.BinWidth = None,
     seed: options.Seed = 0,
 ) -> None:
     """Find the group orbit that a cloud of points lies on.
@@ -66,9 +70,13 @@ def detect(
     if distances and not coordinates:
         raise er.InputError("--distances adds a column to --coordinates, so give that too.")
     groups = [er.groups.as_group(name) for name in group] if group else None
-    cloud = _read(file, key, columns, header)
-    with working("Searching"), _about(file):
+    cloud = _read(
+        file, key=key, columns=columns, header=header, transpose=transpose, bin_width=bin_width
+    )
+    with working("Searching"), _about(file, cloud):
         fit = replace(er.detect(cloud.points, groups, rng=seed), columns=tuple(cloud.columns or ()))
+    if fit.group is not None and cloud.points.shape[0] >= _SURELY_POINTS:
+        cloud = replace(cloud, hint="")
 
     outputs.write("save", fit.save)
     if fit.group is not None:
@@ -98,6 +106,8 @@ def apply(
     key: options.Key = None,
     columns: options.Columns = None,
     header: options.Header = None,
+    transpose: options.Transpose = False,
+    bin_width: options.BinWidth = None,
 ) -> None:
     """Give new points their coordinates under a saved fit.
 
@@ -114,7 +124,9 @@ def apply(
     fit = er.load(saved)
     if fit.group is None:
         raise er.InputError(f"{saved} holds no orbit, so it gives no coordinates. {fit.reason}")
-    cloud = _read(file, key, columns, header)
+    cloud = _read(
+        file, key=key, columns=columns, header=header, transpose=transpose, bin_width=bin_width
+    )
     if cloud.points.shape[1] != fit.n_features:
         raise er.InputError(
             f"{saved} is for points with {fit.n_features:,} coordinates, but {file} gave {cloud}. "
@@ -122,11 +134,11 @@ def apply(
         )
     if not columns and (order := column_order(cloud, fit.columns)):
         cloud = replace(cloud, points=cloud.points[:, order])
-    with working("Measuring"), _about(file):
+    with working("Measuring"), _about(file, cloud):
         gaps = _distances(fit, cloud, distances)
     outputs.write("coordinates", lambda path: _write(path, fit, cloud, gaps if distances else None))
 
-    lines = [f"Applied a fit of {fit.group} to {len(cloud.points):,} points."]
+    lines = [f"Applied a fit of {fit.group} to {cloud.points.shape[0]:,} points."]
     residual = None if gaps is None else float((gaps**2).mean() ** 0.5)
     if residual is not None:
         lines.append(
@@ -134,6 +146,7 @@ def apply(
         )
         if residual > max(_FAR_RESIDUALS * fit.residual, _NEAR_SHARE * fit.spectrum[0]):
             warn("Some points are far from the orbit. Check the columns' order and their units.")
+    cloud = replace(cloud, hint="")  # The columns are the fit's.
     lines.append(_account(file, cloud))
     if not coordinates:
         lines.append("Add --coordinates OUT.csv to write their coordinates.")
@@ -141,18 +154,19 @@ def apply(
     outputs.conclude(record | _cloud_record(cloud) if as_json else "\n".join(lines))
 
 
-def _read(file: Path, key: str | None, columns: str | None, header: bool | None) -> PointCloud:
+def _read(file: Path, **choices: Any) -> PointCloud:
     with working("Reading"):
-        return er.read_point_cloud(file, key=key, columns=columns, header=header)
+        return er.read_point_cloud(file, **choices)
 
 
 @contextmanager
-def _about(file: Path) -> Iterator[None]:
+def _about(file: Path, cloud: PointCloud) -> Iterator[None]:
     """Name the file in a complaint about its points."""
     try:
         yield
     except er.InputError as error:
-        raise er.InputError(f"{file}: {error}") from error
+        hint = f" Note that {cloud.hint}." if cloud.hint else ""
+        raise er.InputError(f"{file}: {error}{hint}") from error
 
 
 def _distances(fit: er.Fit, cloud: PointCloud, wanted: bool) -> Array | None:
@@ -173,7 +187,7 @@ def _write(path: Path, fit: er.Fit, cloud: PointCloud, distances: Array | None) 
     values, names = fit.transform(cloud.points), _coordinate_names(fit.group)
     if distances is not None:
         values, names = np.column_stack([values, distances]), [*names, "distance"]
-    write_coordinates(path, values, names, labels=cloud.labels)
+    write_coordinates(path, values, names, labels=cloud.labels, rows=cloud.rows)
 
 
 def _coordinate_names(group: Group) -> list[str]:
@@ -213,9 +227,12 @@ def _fit_record(fit: er.Fit) -> dict[str, Any]:
 
 def _cloud_record(cloud: PointCloud) -> dict[str, Any]:
     return {
-        "n_points": len(cloud.points),
+        "n_points": cloud.points.shape[0],
         "n_features": cloud.points.shape[1],
         "columns": cloud.columns,
         "left_out": cloud.left_out,
         "skipped_lines": cloud.skipped_lines,
+        "empty_rows": cloud.empty_rows,
+        "key": cloud.key,
+        "hint": cloud.hint or None,
     }

@@ -18,7 +18,7 @@ def output(metavar: str, description: str) -> Any:
 
 Key = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The array or sheet to read, where a file has several."),
+    typer.Option(metavar="NAME", help="The array, sheet or network, where a file has several."),
 ]
 Columns = Annotated[
     str | None,
@@ -29,6 +29,13 @@ Header = Annotated[
     typer.Option(
         "--header/--no-header", help="Whether a table has column names. Inferred by default."
     ),
+]
+Transpose = Annotated[
+    bool, typer.Option("--transpose", help="The file has a point in each column, not in each row.")
+]
+BinWidth = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Count the spikes of an NWB file's units in such bins."),
 ]
 Layout = Annotated[
     Literal["edges", "matrix"] | None, typer.Option(help="What a table holds. Inferred by default.")

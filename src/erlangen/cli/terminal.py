@@ -1,25 +1,45 @@
 """What the commands print: answers on standard output, all else on standard error."""
 
+import errno
 import json
 import math
 import sys
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import typer
 
+from .._errors import InputError
 from .._text import printable
 
 
 def say(text: str) -> None:
     """Print part of the answer."""
-    typer.echo(printable(text))
+    with checked_output():
+        typer.echo(printable(text))
 
 
 def say_json(record: dict[str, Any]) -> None:
     """Print the answer as strict JSON, in which a number that is not finite is null."""
-    typer.echo(json.dumps(_strict(record), allow_nan=False))
+    say(json.dumps(_strict(record), allow_nan=False))
+
+
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Turn a full standard output into an `InputError`. Typer ends quietly on a closed pipe."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+            raise
+        # Python would try the unwritten text again as it exits, and complain.
+        with suppress(OSError):
+            sys.stdout.close()
+        raise InputError(
+            f"Cannot write to standard output: {error.strerror}. Make room, or send it elsewhere."
+        ) from error
 
 
 def _strict(value: Any) -> Any:
@@ -42,6 +62,15 @@ def is_watched() -> bool:
 
 @contextmanager
 def working(description: str) -> Iterator[None]:
+    """Show the progress of a step, and then its warnings as plain notes."""
+    with warnings.catch_warnings(record=True) as caught, _progress(description):
+        yield
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        warn(f"Warning: {message}")
+
+
+@contextmanager
+def _progress(description: str) -> Iterator[None]:
     """Show a moving bar and the time taken on a terminal, and erase them afterwards."""
     if not is_watched():
         yield

@@ -12,10 +12,11 @@ from .._errors import InputError
 from .._typing import Array
 from .source import listing
 
-Columns: TypeAlias = str | Sequence[str | int] | None
+Column: TypeAlias = str | int
+Columns: TypeAlias = str | Sequence[Column] | None
 
 TEXT, BLANK, INDEX, IDENTIFIER, COUNTER = "text", "empty", "index", "identifiers", "row numbers"
-_UNCHOSEN = "not chosen"
+CATEGORIES, _TIME, _UNCHOSEN = "categories", "time", "not chosen"
 
 # What pandas calls an index on writing it, and on reading it back.
 INDEX_NAME = re.compile(r"|#|index|unnamed: \d+(\.\d+)?|__index_level_\d+__", re.IGNORECASE)
@@ -27,19 +28,33 @@ LABEL_NAME = re.compile(
 FEWEST_COUNTED_ROWS = 10
 
 
+@dataclass(frozen=True, eq=False)
+class Request:
+    """The columns that a caller asked for as coordinates and as the time."""
+
+    columns: Columns = None
+    time: Column | None = None
+
+    def __bool__(self) -> bool:
+        return self.columns is not None or self.time is not None
+
+
 def bookkeeping(name: str, values: Array) -> str | None:
     """Return why a column of numbers is no coordinate, or None if it is one."""
-    if LABEL_NAME.fullmatch(name) and (values == np.round(values)).all():
+    rows = np.flatnonzero(~np.isnan(values))
+    known = values[rows]
+    if LABEL_NAME.fullmatch(name) and (known == np.round(known)).all():
         return IDENTIFIER
-    if len(values) >= FEWEST_COUNTED_ROWS and values[0] in (0, 1) and (np.diff(values) == 1).all():
-        return COUNTER
-    return None
+    counts = len(rows) >= FEWEST_COUNTED_ROWS and known[0] - rows[0] in (0, 1)
+    return COUNTER if counts and np.array_equal(np.diff(known), np.diff(rows)) else None
 
 
-def find_columns(names: Sequence[str], columns: str | Sequence[str | int]) -> list[int]:
+def find_columns(
+    names: Sequence[str], columns: str | Sequence[Column], option: str = "columns"
+) -> list[int]:
     """Return the positions of the columns that a caller asked for."""
 
-    def find(column: str | int) -> list[int]:
+    def find(column: Column) -> list[int]:
         if not isinstance(column, str):
             found = [column % len(names)] if -len(names) <= column < len(names) else []
         elif not (found := exact.get(column) or folded.get(column.strip().casefold(), [])):
@@ -50,8 +65,8 @@ def find_columns(names: Sequence[str], columns: str | Sequence[str | int]) -> li
                 return list(range(first, last + 1))
         if len(found) != 1:
             raise InputError(
-                f"There is {'more than one' if found else 'no'} column {column!r}. Set columns "
-                f"(--columns) to positions or to some of: {listing(names)}."
+                f"There is {'more than one' if found else 'no'} column {column!r}. Set {option} "
+                f"(--{option}) by position, or by name from: {listing(names)}."
             )
         return found
 
@@ -76,15 +91,29 @@ class Selection:
     names: tuple[str, ...]  # of the used columns
     left_out: dict[str, str]
     label: int | None
+    time: int | None
 
 
-def select(header: Sequence[str], reasons: Sequence[str | None], columns: Columns) -> Selection:
-    """Use the `columns` asked for, or else those against which there is no reason."""
+def find_time(names: Sequence[str], time: Column) -> int:
+    """Return the position of the column that a caller named as the time."""
+    found = find_columns(names, [time], "time")
+    if len(found) > 1:
+        raise InputError(f"The time {time!r} is a range of columns. Name a single one.")
+    return found[0]
+
+
+def select(header: Sequence[str], reasons: Sequence[str | None], request: Request) -> Selection:
+    """Use the columns asked for, or else those against which there is no reason."""
     names = [name or str(position) for position, name in enumerate(header, start=1)]
-    if columns is None:
+    known = [name or " " for name in header] if any(header) else names
+    if request.columns is None:
         used = [position for position, reason in enumerate(reasons) if reason is None]
     else:
-        used = find_columns([name or " " for name in header] if any(header) else names, columns)
+        used = find_columns(known, request.columns)
+    time = None if request.time is None else find_time(known, request.time)
+    if time is not None:
+        used = [position for position in used if position != time]
+        reasons = [*reasons[:time], _TIME, *reasons[time + 1 :]]
     repeats = Counter(names)
     others = {
         position: reasons[position] or _UNCHOSEN
@@ -101,10 +130,10 @@ def select(header: Sequence[str], reasons: Sequence[str | None], columns: Column
             "numbers, or set columns (--columns)."
         )
     # Words make the best labels, and those that the header calls labels the best of all.
-    preference = [TEXT, IDENTIFIER, INDEX, COUNTER]
+    preference = [TEXT, IDENTIFIER, CATEGORIES, INDEX, COUNTER, _TIME]
     label = min(
         (at for at, reason in others.items() if reason in preference),
         key=lambda at: (preference.index(others[at]), not LABEL_NAME.fullmatch(names[at])),
         default=None,
     )
-    return Selection(used, tuple(names[at] for at in used), left_out, label)
+    return Selection(used, tuple(names[at] for at in used), left_out, label, time)

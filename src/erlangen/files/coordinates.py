@@ -23,6 +23,7 @@ def write_coordinates(
     *,
     labels: Sequence[object] | None = None,
     label_name: str = "label",
+    rows: ArrayLike | None = None,
 ) -> None:
     """Write one row of coordinates for each point or node, atomically, as UTF-8 CSV.
 
@@ -41,28 +42,40 @@ def write_coordinates(
         The N row labels, which go in the first column.
     label_name : str, default "label"
         The name of that column.
+    rows : array_like of N ints, optional
+        Where each point stood in its file, as in `PointCloud.rows`, for a column ``row``.
 
     Raises
     ------
     InputError
         If the shapes disagree or the file cannot be written.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> write_coordinates("angles.csv", [[0.5], [1.25]], ["angle"], rows=[2, 4])
+    >>> Path("angles.csv").read_text().split()
+    ['row,angle', '2,0.5', '4,1.25']
     """
     values = np.asarray(coordinates, dtype=float)
-    if values.shape[1:] != (len(names),) or (labels is not None and len(labels) != len(values)):
+    leading: list[tuple[str, list]] = []
+    if labels is not None:
+        leading.append((label_name, list(map(_as_text, labels))))
+    if rows is not None:
+        leading.append(("row", np.ravel(rows).tolist()))
+    if values.shape[1:] != (len(names),) or any(len(cells) != len(values) for _, cells in leading):
         raise InputError(
             f"The coordinates have shape {values.shape}. Give a matrix, with one name for each "
             "column and one label for each row."
         )
-    rows = (row.tolist() for row in values)
-    if labels is not None:
-        names = [label_name, *names]
-        rows = ([_as_text(label), *row] for label, row in zip(labels, rows, strict=True))
+    names = [*(name for name, _ in leading), *names]
+    lines = ([*(cells[at] for _, cells in leading), *row.tolist()] for at, row in enumerate(values))
     with atomic_write(path) as file:
         # File names, which label images, need not be valid Unicode.
         text = codecs.getwriter("utf-8")(file, "backslashreplace")
         csv.writer(text).writerow(map(_as_text, names))
         # Quotes keep a label whole where the spreadsheet splits at semicolons.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
 
 
 def _as_text(label: object) -> str:

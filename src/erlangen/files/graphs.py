@@ -6,12 +6,13 @@ import igraph
 
 from .._errors import InputError
 from .arrays.formats import ARRAY_SUFFIXES, read_array
+from .columns import Columns
 from .networks.adjacency import read_adjacency
 from .networks.build import from_adjacency
 from .networks.edge_header import has_named_ends
 from .networks.edge_list import flatten_networkx_data, read_edge_list
 from .networks.formats import read_declared
-from .source import PathLike, read_bytes, reading, refuse_key
+from .source import PathLike, read_bytes, reading
 from .tables.delimited import read_delimited
 from .tables.grid import Grid
 from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
@@ -23,6 +24,7 @@ def read_graph(
     key: str | None = None,
     layout: Literal["edges", "matrix"] | None = None,
     header: bool | None = None,
+    columns: Columns = None,
 ) -> igraph.Graph:
     """Read a network from an edge list, an adjacency matrix or a graph file.
 
@@ -33,39 +35,65 @@ def read_graph(
         text: all known by their content, and possibly compressed. Also an ``.xlsx`` sheet, or an
         adjacency matrix in a ``.npy``, ``.npz``, ``.mat`` or HDF5 file.
     key : str, optional
-        The array or sheet to read, where the file has several.
+        The array, sheet or network to read, where the file has several.
     layout : {"edges", "matrix"}, optional
         What a text table or sheet holds. By default this is inferred.
     header : bool, optional
         Whether an edge list has a row of column names. By default this is inferred.
+    columns : str or sequence of str or int, optional
+        The source, the target and perhaps the weight in an edge list, by name or position as for
+        `read_points`. By default these are inferred.
 
     Returns
     -------
     graph : igraph.Graph
         With text labels in ``vs["name"]`` and any weights in ``es["weight"]``. Direction, loops,
-        repeated edges and isolated nodes are as in the file.
+        repeated edges and isolated nodes are as in the file. ``graph["key"]`` names the part
+        that was read from a container.
 
     Raises
     ------
     InputError
         If the file is unreadable, ambiguous or too large, or a node or weight is bad or missing.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("ties.csv").write_text("from,to,weight\\nAnn,Bo,2\\nBo,Cy,-0.5\\n")
+    >>> graph = read_graph("ties.csv")
+    >>> graph.vs["name"], graph.es["weight"]
+    (['Ann', 'Bo', 'Cy'], [2.0, -0.5])
     """
     if layout not in (None, "edges", "matrix"):
         raise InputError(f"There is no layout {layout!r}. Use 'edges' or 'matrix'.")
     with reading(path) as file:
         if file.suffix.lower() in ARRAY_SUFFIXES:
-            return from_adjacency(read_array(file, key))
-        if file.suffix.lower() in WORKBOOK_SUFFIXES:
-            return _from_grid(read_sheet(file, key), layout, header)
-        refuse_key(key)
-        data = read_bytes(file)
-        if (graph := read_declared(data)) is not None:
-            return graph
-        return _from_grid(read_delimited(flatten_networkx_data(data)), layout, header)
+            _refuse_columns(columns)
+            array = read_array(file, key)
+            key, graph = array.key, from_adjacency(array.points)
+        elif file.suffix.lower() in WORKBOOK_SUFFIXES:
+            key, grid = read_sheet(file, key)
+            graph = _from_grid(grid, layout, header, columns)
+        elif (graph := read_declared(data := read_bytes(file), key)) is not None:
+            _refuse_columns(columns)
+        else:
+            graph = _from_grid(read_delimited(flatten_networkx_data(data)), layout, header, columns)
+    if key is not None:
+        graph["key"] = key
+    return graph
 
 
-def _from_grid(grid: Grid, layout: str | None, header: bool | None) -> igraph.Graph:
-    if layout == "matrix" or (layout is None and not has_named_ends(grid)):
+def _refuse_columns(columns: Columns) -> None:
+    if columns is not None:
+        raise InputError("Only a plain edge list has columns to choose from, so leave out columns.")
+
+
+def _from_grid(
+    grid: Grid, layout: str | None, header: bool | None, columns: Columns
+) -> igraph.Graph:
+    if layout == "matrix":
+        _refuse_columns(columns)
+    if layout == "matrix" or (layout is None and columns is None and not has_named_ends(grid)):
         if (graph := read_adjacency(grid, certain=layout == "matrix")) is not None:
             return graph
         if layout == "matrix":
@@ -73,4 +101,4 @@ def _from_grid(grid: Grid, layout: str | None, header: bool | None) -> igraph.Gr
                 f"Its {len(grid)} rows and {grid.width} columns do not form a square matrix of "
                 "numbers. Give each node a row and a column."
             )
-    return read_edge_list(grid, header, certain=layout == "edges")
+    return read_edge_list(grid, header, columns, certain=layout == "edges")

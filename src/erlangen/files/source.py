@@ -2,12 +2,14 @@
 
 import bz2
 import gzip
+import importlib
 import lzma
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from .._errors import InputError
@@ -52,6 +54,16 @@ def parsing(format_name: str) -> Iterator[None]:
         raise InputError(
             f"Cannot be read as {format_name} ({error}). It may be cut short or of another "
             "format: export it again."
+        ) from error
+
+
+def import_extra(package: str) -> ModuleType:
+    """Import the library of a format that is an optional part of the installation."""
+    try:
+        return importlib.import_module(package)
+    except ImportError as error:
+        raise InputError(
+            f"Reading it needs {package} ({error}). Run: pip install {package}"
         ) from error
 
 

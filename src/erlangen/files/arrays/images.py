@@ -1,54 +1,54 @@
 """Reading a folder of images, or the frames of one file, as one point for each image."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..._errors import InputError
+from ..._typing import Array
 from .. import limits
 from ..cloud import PointCloud
-from ..source import parsing
+from ..source import parsing, refuse_key
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+_TIFF_SIGNATURES = (b"II", b"MM")
 # Pillow goes by content, and some of its other decoders start outside programs.
-_FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
+_FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "WEBP")
 
 
-def read_images(path: Path) -> PointCloud:
+def read_images(path: Path, key: str | None) -> PointCloud:
     """Return the pixels of each image as a row of floats, labelled by file and frame."""
-    from PIL import ImageOps
-
-    files = _list_images(path) if path.is_dir() else [path]
-    labels, size = [], 0
-    for label, frame in _frames(files):
-        labels.append(label)
-        size += frame.width * frame.height * (3 if frame.mode == "P" else len(frame.getbands()))
-        limits.VALUES.check(size)
+    labels: list[str] = []
+    images: list[Array] = []
+    series = None
+    for file in _list_images(path) if path.is_dir() else [path]:
+        with parsing(f"an image: {file.name}"):
+            frames, series = _read_frames(file, key)
+            start = len(images)
+            for pixels in frames:
+                images.append(pixels)
+                limits.VALUES.check(len(images) * pixels.size)
+        count = len(images) - start
+        labels += [f"{file.name}:{at + 1}" for at in range(count)] if count > 1 else [file.name]
     if len(labels) < 2:
         raise InputError(
             f"Each image is one point, and there are {len(labels)}. Name a folder with the images "
             f"directly in it ({', '.join(sorted(IMAGE_SUFFIXES))}), or a file of several frames."
         )
-
-    for index, (label, frame) in enumerate(_frames(files)):
-        with parsing(f"an image: {label}"):
-            upright = ImageOps.exif_transpose(frame)
-            pixels = np.asarray(upright.convert() if upright.mode == "P" else upright)
-        if index == 0:
-            limits.VALUES.check(len(labels) * pixels.size)
-            stack = np.empty((len(labels), *pixels.shape), np.float32)
-        if pixels.shape != stack.shape[1:]:
+    for label, pixels in zip(labels, images, strict=True):
+        if pixels.shape != images[0].shape:
             raise InputError(
-                f"{label} has shape {pixels.shape}, but {labels[0]} has {stack.shape[1:]}. "
+                f"{label} has shape {pixels.shape}, but {labels[0]} has {images[0].shape}. "
                 "Give all the images one size and colour mode."
             )
-        stack[index] = pixels
-    return PointCloud(stack.reshape(len(labels), -1), labels=tuple(labels))
+    exact = np.result_type(np.float32, *{pixels.dtype for pixels in images})
+    points = np.stack(images, dtype=exact).reshape(len(images), -1)
+    return PointCloud(points, labels=tuple(labels), key=series)
 
 
 def _list_images(folder: Path) -> list[Path]:
@@ -62,14 +62,35 @@ def _list_images(folder: Path) -> list[Path]:
     return sorted((file for file in files if not file.name.startswith(".")), key=natural)
 
 
-def _frames(files: list[Path]) -> Iterator[tuple[str, Any]]:
-    from PIL import Image, ImageSequence
+def _read_frames(file: Path, key: str | None) -> tuple[Iterable[Array], str | None]:
+    """Return the upright images in a file, and the name of their series if there are others."""
+    with file.open("rb") as stream:
+        is_tiff = stream.read(2) in _TIFF_SIGNATURES
+    if is_tiff:
+        from .tiff import read_tiff
 
-    for file in files:
-        with parsing(f"an image: {file.name}"), Image.open(file, formats=_FORMATS) as image:
-            # The further frames of a camera's JPEG are previews of the first.
-            if getattr(image, "is_animated", False) and image.format != "MPO":
-                for number, frame in enumerate(ImageSequence.Iterator(image), start=1):
-                    yield f"{file.name}:{number}", frame
-            else:
-                yield file.name, image
+        return read_tiff(file, key)
+    refuse_key(key)
+    return _decode(file), None
+
+
+def _decode(file: Path) -> Iterator[Array]:
+    from PIL import Image, ImageOps, ImageSequence
+
+    with Image.open(file, formats=_FORMATS) as image:
+        # The further frames of a camera's JPEG are previews of the first.
+        for frame in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
+            stretch = _stretch(frame)
+            upright = ImageOps.exif_transpose(frame)
+            pixels = np.asarray(upright.convert() if upright.mode == "P" else upright)
+            if image.format == "PPM" and image.mode != "F":
+                pixels = np.rint(pixels / stretch).astype(np.uint16)
+            yield pixels
+
+
+def _stretch(image: Any) -> float:
+    """Return the factor by which Pillow will stretch a PGM or PPM image to fill 8 or 16 bits."""
+    if image.format != "PPM" or image.mode == "1" or not image.tile[0][0].startswith("ppm"):
+        return 1
+    maxval = image.tile[0][3][-1]
+    return max(1, (65535 if image.mode == "I" else 255) / maxval)

@@ -11,6 +11,8 @@ from ..._errors import InputError
 from ..._typing import Array
 from .. import limits
 
+_SIX_DIGITS = 1.5e-6  # A unit in the last place, as text is commonly saved and float32 computes.
+
 
 def node_label(text: str) -> str:
     """Return one spelling for labels that look the same: composed accents and plain spaces."""
@@ -29,15 +31,17 @@ def build_graph(
 
 
 def from_adjacency(
-    matrix: Any, names: Sequence[str] | None = None, *, first: int = 0, directed: bool | None = None
+    matrix: Any, names: Sequence[str] | None = None, *, first: int = 0
 ) -> igraph.Graph:
     """Return the graph with an edge from row to column for each nonzero entry.
 
-    Nodes without `names` are numbered from `first`. A symmetric matrix is by default undirected.
+    Nodes without `names` are numbered from `first`. A matrix that is symmetric, to within the
+    rounding of its fractions, is undirected.
     """
     import scipy.sparse
 
-    check_square(matrix.shape)
+    _check_square(matrix.shape)
+    precision = float(np.finfo(matrix.dtype).eps) if matrix.dtype.kind == "f" else 0.0
     if not scipy.sparse.issparse(matrix):
         limits.VALUES.check(matrix.size)
         where = np.nonzero(matrix)
@@ -49,8 +53,10 @@ def from_adjacency(
             f"The entry at row {entries.row[at] + 1}, column {entries.col[at] + 1} (counting from "
             "1) is not finite. Write 0 where there is no edge."
         )
-    if directed is None:
-        directed = bool((entries != entries.T).nnz)
+    asymmetry = np.abs((entries - entries.T).data).max(initial=0)
+    directed = bool(asymmetry > _rounding(entries.data, precision))
+    if asymmetry and not directed:
+        entries = scipy.sparse.coo_array((entries + entries.T) / 2)
     kept = directed | (entries.row <= entries.col)
     return build_graph(
         names or [str(first + node) for node in range(matrix.shape[0])],
@@ -61,7 +67,14 @@ def from_adjacency(
     )
 
 
-def check_square(shape: tuple[int, ...]) -> None:
+def _rounding(weights: Array, precision: float) -> float:
+    """Return by how much two computations of one weight may differ. Counts are exact."""
+    if (weights == np.round(weights)).all():
+        return 0.0
+    return max(_SIX_DIGITS, 2 * precision) * float(np.abs(weights).max())
+
+
+def _check_square(shape: tuple[int, ...]) -> None:
     """Raise unless `shape` is that of an adjacency matrix within the limit on nodes."""
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(

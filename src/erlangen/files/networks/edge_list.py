@@ -10,11 +10,13 @@ import pyarrow.compute as pc
 from ..._errors import InputError
 from ..._typing import Array
 from .. import limits
+from ..columns import Columns
 from ..tables.delimited import COMMENT_MARKS
 from ..tables.grid import EMPTY, NUMBER, WORD, Grid, matches, to_floats
-from .adjacency import WIDEST_PLAIN_EDGE_LIST
+from .attributes import is_directed
 from .build import build_graph, node_label
-from .edge_header import find_edges, first_ends, named_ends, weight_column
+from .edge_columns import chosen_columns, node_columns, plain_names, weight_column
+from .edge_header import find_edges
 
 _NETWORKX_DATA = re.compile(rb"(?m)(?<=[ \t,;])\{('[^{\n]*)?\}(?=[ \t]*\r?$)")
 _NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]+)")
@@ -38,46 +40,43 @@ def flatten_networkx_data(data: bytes) -> bytes:
     return _NETWORKX_DATA.sub(weight, data)
 
 
-def read_edge_list(grid: Grid, header: bool | None, *, certain: bool) -> igraph.Graph:
+def read_edge_list(
+    grid: Grid, header: bool | None, columns: Columns, *, certain: bool
+) -> igraph.Graph:
     """Return the graph whose edges are the rows of a grid; `certain` if the caller says so."""
-    if grid.width < 2:
-        raise InputError(
-            "Most lines have a single cell. Write one edge on each line: two nodes separated by a "
-            "comma, a tab or a space."
-        )
-    start, names = find_edges(grid, header)
-    body = grid.body(start)
-    ends = named_ends(names) or _unnamed_ends(body, names, certain)
-    _check_nodes(body, ends)
+    check_width(grid)
+    start, titles = find_edges(grid, header)
+    body, names = grid.body(start), plain_names(titles)
+    if columns is None:
+        ends = node_columns(body, names, certain=certain)
+        weight = weight_column(body, names, ends)
+    else:
+        ends, weight = chosen_columns(titles or [str(at + 1) for at in range(body.width)], columns)
+    check_nodes(body, ends)
     if start and names:
-        _check_repeated_header(body, ends, grid.row(start - 1))
-    weight = weight_column(body, names, ends)
+        _check_repeated_header(body, ends, titles)
     weights = None if weight is None else body.numbers([weight])[:, 0]
 
-    declared = " ".join(grid.comments[:1]).lower()  # As SNAP and KONECT do in their first line.
-    directed = bool(re.match(r"asym\b|directed\b", declared))
-    if "type" in names:  # As Gephi does for each edge.
-        directed |= bool(matches(body.columns([names.index("type")]), "(?i)directed").any())
-    labels, edges = _number_nodes(body.columns(ends), bipartite=bool(re.match(r"bip\b", declared)))
+    directed = bool(re.match(r"(?i)directed\b", " ".join(grid.comments[:1])))  # As SNAP has it.
+    if "type" in names:  # As Gephi has it for each edge.
+        arcs = int(matches(body.columns([names.index("type")]), "(?i)directed").sum())
+        directed |= is_directed(arcs, len(body) - arcs)
+    labels, edges = number_nodes(body.columns(ends))
     if header is None and not names:
         _check_first_edge(body, ends, edges)
     return build_graph(labels, edges[:, 0], edges[:, 1], weights, directed=directed)
 
 
-def _unnamed_ends(body: Grid, names: list[str], certain: bool) -> list[int]:
-    """Return the columns of nodes, unless the table is rather a broken matrix or other data."""
-    wide = body.width > WIDEST_PLAIN_EDGE_LIST and (body.kinds == WORD).any(0).sum() < 2
-    ends = [] if wide and not certain else first_ends(body, names, certain=certain)
-    if not ends:
+def check_width(grid: Grid) -> None:
+    """Raise unless a row has room for two nodes."""
+    if grid.width < 2:
         raise InputError(
-            f"With {len(body)} rows and {body.width} columns this is not a square matrix, and no "
-            "two columns plainly hold nodes. Complete the matrix, or add a header that names the "
-            "'source' and 'target' columns."
+            "Most lines have a single cell. Write one edge on each line: two nodes separated by a "
+            "comma, a tab or a space."
         )
-    return ends
 
 
-def _number_nodes(ends: pa.Array, *, bipartite: bool) -> tuple[list[str], Array]:
+def number_nodes(ends: pa.Array, *, bipartite: bool = False) -> tuple[list[str], Array]:
     """Return the labels in order of first appearance, and the edges as positions among them."""
     if bipartite:  # KONECT numbers each side from 1.
         sides = pa.array(["left", "right"], ends.type).take(np.arange(len(ends)) % 2)
@@ -95,7 +94,7 @@ def _number_nodes(ends: pa.Array, *, bipartite: bool) -> tuple[list[str], Array]
     return nodes.dictionary.to_pylist(), np.asarray(nodes.indices)[encoded.indices].reshape(-1, 2)
 
 
-def _check_nodes(body: Grid, ends: list[int]) -> None:
+def check_nodes(body: Grid, ends: list[int]) -> None:
     """Refuse cells that would become nodes though they are gaps, mistakes or comments."""
     kinds = body.kinds[:, ends]
     bad = kinds == EMPTY
@@ -124,13 +123,30 @@ def _check_repeated_header(body: Grid, ends: list[int], header: list[str]) -> No
 
 
 def _check_first_edge(body: Grid, ends: list[int], edges: Array) -> None:
-    """Refuse a first row of words that touches no other edge, when nearly all other rows do."""
-    alone = (np.bincount(edges.ravel())[edges] == 1).all(1)
-    is_rare = len(alone) > 2 and alone[1:].mean() < _RARE
-    if alone[0] and is_rare and (body.kinds[0] == WORD).all():
+    """Refuse a first row that could as well be a header, of words or of numbers."""
+    degrees, cells = np.bincount(edges.ravel()), body.row(0)
+    alone = (degrees[edges] == 1).all(1)
+    is_long = len(body) > _FEWEST_NUMBERED_EDGES
+    doubt = None
+    if (body.kinds[0] == WORD).all():
+        if alone[0] and len(alone) > 2 and alone[1:].mean() < _RARE:
+            doubt = "as neither node occurs again"
+    elif is_long and cells == list(map(str, range(body.width))) and body.separator != " ":
+        # The cells of a true edge would come up again, but not as the same edge.
+        is_odd = body.width > 2 and not matches(body.columns([2])[1:], "2").any()
+        is_odd |= degrees[0] == 1 or (edges[1:] == edges[0]).all(1).any()
+        doubt = "as pandas numbers its columns so" if is_odd and ends == [0, 1] else None
+    elif is_long and body.extents[0] == 2 and cells[1] == str(len(body) - 1):
+        has_room = cells[0].isdecimal() and len(degrees) - 2 <= float(cells[0])
+        doubt = (
+            "as it could count the nodes and edges"
+            if has_room and degrees[edges[0, 1]] == 1
+            else None
+        )
+    if doubt:
         body.refuse(
             0,
             ends[0],
-            "may begin a header or an edge, as neither node occurs again. Name the columns "
-            "'source' and 'target', or set header (--header or --no-header).",
+            f"may begin a header or an edge, {doubt}. Name the columns 'source' and 'target', or "
+            "set header (--header or --no-header).",
         )

@@ -25,26 +25,31 @@ _QUOTED = re.compile(r'(?:"[^"]*")+')
 _NUMBER = re.compile(NUMBER_PATTERN)
 
 
-def read_delimited(data: bytes) -> Grid:
-    """Split UTF-8 text into a grid."""
+def read_delimited(data: bytes, *, ragged: bool = False) -> Grid:
+    """Split UTF-8 text into a grid; `ragged` if rows may differ in length."""
     sample = _sample(data)
     separator = _find_separator(sample)
     widths = [len(_split(line, separator)) for line in sample]
     width = typical_width(np.array(widths or [0]))
 
+    commented = set()
+
     def content() -> Iterator[str]:
-        for line in _lines(data):
+        for number, line in enumerate(_lines(data), start=1):
             # '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a
             # comment only on a line that does not fit the table.
             is_comment = line.startswith(_MARKS) and (
                 _PLAIN_COMMENT.match(line) or len(_split(line, separator)) != width
             )
+            if is_comment:
+                commented.add(number)
             yield "" if is_comment else line
 
-    grid = build_grid(_rows(content(), separator), separator)
+    grid = build_grid(_rows(content(), separator), separator, ragged=ragged)
+    empty = tuple(line for line in grid.empty_lines if line not in commented)
     above = takewhile(lambda line: line.startswith(_MARKS) or line.isspace(), _lines(data))
     comments = (line.strip("#% \t\n") for line in above if line.startswith(COMMENT_MARKS))
-    return replace(grid, comments=tuple(filter(None, comments)))
+    return replace(grid, comments=tuple(filter(None, comments)), empty_lines=empty)
 
 
 def commented_names(grid: Grid) -> list[str] | None:
@@ -127,7 +132,8 @@ def _find_separator(sample: list[str]) -> str:
 
 def _fits_quotes(lines: list[str], separator: str) -> bool:
     """Tell whether in most lines each quoted text stands alone between separators."""
-    cells = (_QUOTED.sub('"', line).split(separator.strip(" ") or None) for line in lines)
+    quoted = (_QUOTED.sub('"', line) for line in lines if '"' in line)
+    cells = (line.split(separator.strip(" ") or None) for line in quoted)
     misfits = sum(any('"' in cell and cell.strip() != '"' for cell in row) for row in cells)
     return 2 * misfits <= len(lines)
 

@@ -12,13 +12,15 @@ from ..._errors import InputError
 from ..._typing import Array
 from .. import limits
 
-# What a cell holds. SPOILT stands where a number should: NaN, n/a, #DIV/0!, 12%, 1,234.5.
-EMPTY, NUMBER, SPOILT, WORD = range(4)
+# What a cell holds. MISSING is NaN or n/a. SPOILT stands where a number should: #DIV/0!, 12%.
+EMPTY, NUMBER, MISSING, SPOILT, WORD = range(5)
 
 NUMBER_PATTERN = (
     "[-+\N{MINUS SIGN}]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+|D[-+][0-9]+)?"
 )
-_PLACEHOLDER = r"[-+]?(nan|inf|infinity)|n/?a|<na>|null|none|[-?.]+|#(n/a|name\?|[a-z/0]+!)"
+# What NumPy, R, pandas, databases and Excel write for a missing value, in any letter case.
+MISSING_WORDS = ("NaN", "-NaN", "NA", "N/A", "#N/A", "<NA>", "NULL", "None")
+_PLACEHOLDER = r"[-+]?(inf|infinity)|[-?.]+|#(name\?|[a-z/0]+!)"
 _DRESSED_NUMBER = (
     r"[-+(\[{<>~$€£ ]*(\d{1,3}([,.'\pZ]\d{3}){1,2}|\d+)([.,]\d*)?(e[-+]\d+)?\pZ?[-%€)\]};]*"
 )
@@ -47,12 +49,14 @@ class Grid:
     """The rows of a file that are not empty, cut or padded to the width of its table."""
 
     cells: pa.Array  # (rows * width,) stripped text, row after row
-    kinds: Array  # (rows, width) EMPTY, NUMBER, SPOILT or WORD
+    kinds: Array  # (rows, width) EMPTY, NUMBER, MISSING, SPOILT or WORD
     lines: Array  # (rows,) line numbers in the file
     extents: Array  # (rows,) cells up to the last that is filled, before cutting
+    lengths: Array  # (rows,) cells that the line has, empty ones included
     margin: int  # empty columns to the left of the table
     separator: str  # "" for a spreadsheet
     comments: tuple[str, ...] = ()  # those above the table
+    empty_lines: tuple[int, ...] = ()  # rows of bare separators, and blank lines between rows
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -86,6 +90,7 @@ class Grid:
             kinds=self.kinds[start:],
             lines=self.lines[start:],
             extents=self.extents[start:],
+            lengths=self.lengths[start:],
         )
 
     def refuse(self, row: int, column: int, problem: str) -> NoReturn:
@@ -96,8 +101,14 @@ class Grid:
             f"{repr(text[:60]) if text else 'an empty cell'} {problem}"
         )
 
-    def numbers(self, columns: Sequence[int] | Array, *, blank: str | None = None) -> Array:
-        """Return some columns as finite floats; `blank` stands in for empty cells if given."""
+    def numbers(
+        self, columns: Sequence[int] | Array, *, missing: bool = False, blank: str | None = None
+    ) -> Array:
+        """Return some columns as finite floats.
+
+        With `missing`, an empty cell or a word such as NA gives NaN. Otherwise `blank` stands in
+        for empty cells if it is given.
+        """
 
         def refuse_any(bad: Array, problem: str) -> None:
             if bad.any():
@@ -105,13 +116,20 @@ class Grid:
                 self.refuse(row, columns[column], problem)
 
         cells, kinds = self.columns(columns), self.kinds[:, columns].ravel()
-        if blank is not None:
-            cells = pc.if_else(kinds == EMPTY, blank, cells)
-            kinds = np.where(kinds == EMPTY, NUMBER, kinds)
+        gaps = ((kinds == EMPTY) & (missing or blank is not None)) | ((kinds == MISSING) & missing)
+        if gaps.any():
+            cells = pc.if_else(gaps, blank or "0", cells)
+        cure = "leave the cell empty" if missing else "remove the line"
         refuse_any(
-            kinds != NUMBER,
-            "is not a plain, finite number. Write one such as -1234.5, or remove the line.",
+            (kinds != NUMBER) & ~gaps,
+            f"is not a plain, finite number. Write one such as -1234.5, or {cure}.",
         )
+        if missing and self.separator:
+            refuse_any(
+                (np.asarray(columns) >= self.lengths[:, None]).ravel(),
+                "is on a line with too few cells, so which value is missing is unknown. Give "
+                "the line all its cells, with NaN for a missing value.",
+            )
         commas = np.asarray(pc.match_substring(cells, ","))
         if commas.any():
             points = np.asarray(pc.match_substring(cells, "."))
@@ -130,6 +148,8 @@ class Grid:
                 )
         values = to_floats(cells)
         refuse_any(~np.isfinite(values), "is too large for a float. Rescale the column.")
+        if missing:
+            values[gaps] = np.nan
         return values.reshape(len(self), len(columns))
 
 
@@ -139,9 +159,14 @@ def typical_width(widths: Array) -> int:
     return int(np.bincount(widths, weights=1 + later).argmax())
 
 
-def build_grid(rows: Iterable[tuple[int, list[str]]], separator: str) -> Grid:
-    """Gather rows, each with its line number, into a grid."""
-    cells, lines, widths = _gather(rows)
+def build_grid(
+    rows: Iterable[tuple[int, list[str]]], separator: str, *, ragged: bool = False
+) -> Grid:
+    """Gather rows, each with its line number, into a grid.
+
+    It is as wide as the longest row if rows may be `ragged`, and otherwise as a typical one.
+    """
+    cells, lines, widths, blanks = _gather(rows)
     starts = np.cumsum(widths) - widths
     filled = np.asarray(pc.not_equal(cells, ""))
     if not filled.any():
@@ -150,24 +175,27 @@ def build_grid(rows: Iterable[tuple[int, list[str]]], separator: str) -> Grid:
     extents = np.maximum.reduceat(positions * filled, starts)
     margin = int(positions.min(where=filled, initial=len(cells))) - 1
     del positions
+    first, last = lines[extents > 0][[0, -1]]
+    empty = {line for line in blanks if first < line < last}
+    empty.update(lines[(extents == 0) & ((lines < last) | (widths > 1) & bool(separator))].tolist())
     lines, widths, starts, extents = (
         each[extents > 0] for each in (lines, widths, starts, extents)
     )
 
-    # A sheet's rows end at their last value, so only in text does a long row show a mistake.
-    width = min(typical_width(widths), extents.max()) if separator else extents.max()
+    width = extents.max() if ragged else min(typical_width(widths), extents.max())
     columns = np.arange(margin, max(width, margin + 1))
     limits.CELLS.check(len(lines) * len(columns))
     if (widths != len(columns)).any() or len(cells) != widths.sum():
         beyond = (columns >= widths[:, None]).ravel()
         cells = cells.take(pa.array((starts[:, None] + columns).ravel(), mask=beyond)).fill_null("")
-    kinds = _classify(cells).reshape(len(lines), len(columns))
-    return Grid(cells, kinds, lines, extents - margin, margin, separator)
+    kinds = classify(cells).reshape(len(lines), len(columns))
+    spans = extents - margin, widths - margin
+    return Grid(cells, kinds, lines, *spans, margin, separator, empty_lines=tuple(sorted(empty)))
 
 
-def _gather(rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Array, Array, Array]:
-    """Return all cells in one array, and the line number and width of each row that has any."""
-    batches, lines, widths, count = [], [], [], 0
+def _gather(rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Array, Array, Array, list[int]]:
+    """Return all cells, the line and width of each row that has any, and the other lines."""
+    batches, lines, widths, blanks, count = [], [], [], [], 0
     batch: list[str] = []
     for line, row in rows:
         if row:
@@ -179,14 +207,24 @@ def _gather(rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Array, Array, Arr
                 limits.CELLS.check(count)
                 batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
                 batch = []
+        else:
+            blanks.append(line)
     batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
-    return pa.concat_arrays(batches), np.array(lines, int), np.array(widths, int)
+    return pa.concat_arrays(batches), np.array(lines, int), np.array(widths, int), blanks
 
 
-def _classify(cells: pa.Array) -> Array:
+def classify(cells: pa.Array) -> Array:
+    """Return the kind of each cell."""
     kinds = np.full(len(cells), NUMBER, np.int8)
-    others = ~matches(cells, NUMBER_PATTERN)
-    text = cells.filter(others)
-    spoilt = matches(text, f"(?i){_PLACEHOLDER}|{_DRESSED_NUMBER}")
-    kinds[others] = np.select([np.asarray(pc.equal(text, "")), spoilt], [EMPTY, SPOILT], WORD)
+    others = ~np.asarray(pc.ascii_is_decimal(cells))
+    if others.any():
+        others[others] = ~matches(cells.filter(others), NUMBER_PATTERN)
+    if others.any():
+        text = cells.filter(others)
+        tests = {
+            EMPTY: np.asarray(pc.equal(text, "")),
+            MISSING: matches(text, f"(?i){'|'.join(MISSING_WORDS)}"),
+            SPOILT: matches(text, f"(?i){_PLACEHOLDER}|{_DRESSED_NUMBER}"),
+        }
+        kinds[others] = np.select(list(tests.values()), list(tests), WORD)
     return kinds

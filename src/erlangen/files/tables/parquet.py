@@ -1,7 +1,7 @@
 """Reading points from a Parquet table, whose columns have names and types."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +12,26 @@ from ..._errors import InputError
 from ..._typing import Array
 from .. import limits
 from ..cloud import PointCloud
-from ..columns import BLANK, INDEX, INDEX_NAME, TEXT, Columns, bookkeeping, select
+from ..columns import BLANK, CATEGORIES, INDEX, INDEX_NAME, TEXT, Request, bookkeeping, select
 from ..source import parsing
+from ..times import parse_times
 
 
-def read_parquet(path: Path, columns: Columns) -> PointCloud:
+def read_parquet(path: Path, request: Request) -> PointCloud:
     """Return the points in a Parquet file. A column of lists gives several coordinates."""
     with parsing("Parquet"), pq.ParquetFile(path) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         chunks = (group.column(at) for group in groups for at in range(group.num_columns))
         limits.VALUES.check(sum(chunk.num_values for chunk in chunks))
         table = file.read()
-        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        pandas = table.schema.pandas_metadata or {}
+        table, index = _with_index(table, pandas.get("index_columns", []))
+        # Parquet has no type for categories that are numbers, so pandas notes them.
+        categorical = {
+            column.get("field_name")
+            for column in pandas.get("columns", [])
+            if column["pandas_type"] == "categorical"
+        }
     if not table.num_rows:
         raise InputError("The table has no rows. Export it again.")
 
@@ -36,21 +44,37 @@ def read_parquet(path: Path, columns: Columns) -> PointCloud:
             return TEXT
         if name in index or INDEX_NAME.fullmatch(name):
             return INDEX
+        if name in categorical:
+            return CATEGORIES
         return bookkeeping(name, _floats(name, column)[:, 0]) if _is_real(column.type) else None
 
     names = table.column_names
-    selection = select(names, list(map(reason, names, table.columns)), columns)
+    selection = select(names, list(map(reason, names, table.columns)), request)
     blocks = [_floats(names[at], table.column(at)) for at in selection.used]
     used = tuple(
         name if block.shape[1] == 1 else f"{name}[{at}]"
         for name, block in zip(selection.names, blocks, strict=True)
         for at in range(block.shape[1])
     )
-    cloud = PointCloud(np.hstack(blocks), used, selection.left_out)
-    if selection.label is None:
-        return cloud
-    labels = table.column(selection.label).to_pylist()
-    return replace(cloud, labels=tuple("" if label is None else str(label) for label in labels))
+    labels = times = None
+    if selection.label is not None:
+        cells = table.column(selection.label).to_pylist()
+        labels = tuple("" if cell is None else str(cell) for cell in cells)
+    if selection.time is not None:
+        times = parse_times(table.column(selection.time))
+    return PointCloud(np.hstack(blocks), used, selection.left_out, labels, times=times)
+
+
+def _with_index(table: pa.Table, levels: list[Any]) -> tuple[pa.Table, list[str]]:
+    """Return the table and its index columns. pandas stores a range as its ends alone."""
+    for level in levels:
+        if isinstance(level, dict):
+            values = range(level["start"], level["stop"], level["step"])
+            is_telling = level["name"] is not None or (level["start"], level["step"]) != (0, 1)
+            if is_telling and len(values) == table.num_rows:
+                name = "index" if level["name"] is None else str(level["name"])
+                return table.append_column(name, pa.array(values)), [name]
+    return table, levels
 
 
 def _is_real(kind: pa.DataType) -> bool:

@@ -12,8 +12,8 @@ from .grid import Grid, build_grid
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
 
 
-def read_sheet(path: Path, key: str | None) -> Grid:
-    """Return the sheet called `key`, or the only one in use, with formulas as last computed."""
+def read_sheet(path: Path, key: str | None) -> tuple[str, Grid]:
+    """Return the title and cells of the sheet `key`, or of the only one in use."""
     import openpyxl
 
     with parsing("an Excel workbook"), warnings.catch_warnings(), path.open("rb") as file:
@@ -30,4 +30,5 @@ def read_sheet(path: Path, key: str | None) -> Grid:
             ]
             sheet = book[choose_key(dict.fromkeys(used, ""), used, key)]
             rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
-            return build_grid(enumerate(rows, start=1), separator="")
+            # A sheet's rows end at their last value, so a long one shows no mistake.
+            return sheet.title, build_grid(enumerate(rows, start=1), separator="", ragged=True)
