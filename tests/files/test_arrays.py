@@ -59,6 +59,7 @@ def save_matlab_hdf5(path, variables):
 CONTAINERS = [
     ("data.npz", lambda path, arrays: np.savez_compressed(path, **arrays)),
     ("data.mat", scipy.io.savemat),
+    ("data.mat", lambda path, arrays: scipy.io.savemat(path, arrays, do_compression=True)),
     ("data.mat", save_matlab_hdf5),
     ("data.H5", save_hdf5),
 ]
@@ -222,3 +223,14 @@ def test_an_array_has_missing_values_times_and_empty_rows(tmp_path):
     assert (cloud.rows.tolist(), cloud.empty_rows) == ([1, 2, 3, 5, 6], (4,))
     assert_array_equal(cloud.points, array[cloud.rows - 1, 1:])
     assert_array_equal(cloud.times, array[cloud.rows - 1, 0])
+
+
+@pytest.mark.parametrize(("offset", "byte"), [(176, 0xEE), (145, 0x08)], ids=["type", "complex"])
+def test_a_damaged_matlab_file_does_not_end_the_process(saved, tmp_path, offset, byte):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": POINTS, "Y": POINTS})
+    data = bytearray((tmp_path / "a.mat").read_bytes())
+    data[offset] = byte
+    path = saved(bytes(data), "a.mat")
+    with pytest.raises(er.InputError, match="damaged"):
+        er.read_points(path, key="X")
+    assert_array_equal(er.read_points(path, key="Y"), POINTS)

@@ -28,6 +28,7 @@ TEXT_BYTES = Limit(2**31, "bytes of text", _USE_MEMORY)
 CELLS = Limit(200_000_000, "cells", _USE_MEMORY)
 # 8 GB in double precision.
 VALUES = Limit(1_000_000_000, "values", _USE_MEMORY)
+MATLAB_BYTES = Limit(8 * VALUES.most, "bytes", "Set key (--key) to the variable that you need.")
 # A sparse matrix costs 8 bytes for each row, however few its entries.
 SPARSE_SIDE = Limit(200_000_000, "rows or columns", "Check the file's header, or take a part.")
 # A node costs about 100 bytes even if it has no edge, and a short header can claim any number.

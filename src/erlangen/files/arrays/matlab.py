@@ -3,6 +3,8 @@
 Arrays are named as MATLAB names them: ``data.X``, ``trials(2).X``, ``runs{3}``.
 """
 
+import io
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,6 +16,7 @@ import numpy as np
 from ..._errors import InputError
 from .. import limits
 from ..cloud import PointCloud
+from .mat5 import checked_variables
 from .stored import Stored, read_chosen
 
 _Found: TypeAlias = Iterator[tuple[str, Stored]]
@@ -38,11 +41,15 @@ def read_mat(path: Path, key: str | None) -> PointCloud:
                 (each for name in variables for each in _walk_hdf5(name, file[name])), key
             )
 
+    data = path.read_bytes()
+    if version:  # Version 4 holds plain matrices only.
+        data = checked_variables(data, key and re.split(r"[./({]", key.lstrip("/"))[0])
+
     def walk(**options: Any) -> _Found:
-        with path.open("rb") as file, warnings.catch_warnings():
+        with warnings.catch_warnings():
             # SciPy calls every object, such as a string or a date, 'None'.
             warnings.filterwarnings("ignore", 'Duplicate variable name "None"')
-            variables = scipy.io.loadmat(file, spmatrix=False, **options)
+            variables = scipy.io.loadmat(io.BytesIO(data), spmatrix=False, **options)
         for name, value in variables.items():
             if not name.startswith("__"):  # The header, and the workspace that objects live in.
                 yield from _walk(name, value)
