@@ -96,10 +96,11 @@ def test_a_rating_of_zero_is_a_link(saved):
 
 def test_graphml_with_whole_and_fractional_weights(tmp_path):
     original = nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 0.5})])
-    original.nodes["b"]["age"] = 7
+    original.nodes["b"].update(age=7, label="Bo")
     nx.write_graphml(original, tmp_path / "a")
     graph = er.read_graph(tmp_path / "a")
     assert (graph.es["weight"], graph.vs["age"]) == ([2, 0.5], [None, 7, None])
+    assert graph.vs["name"] == ["a", "Bo", "c"]
 
 
 @pytest.mark.parametrize(

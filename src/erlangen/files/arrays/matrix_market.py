@@ -31,7 +31,9 @@ def read_matrix(data: bytes) -> Any:
     """
     import scipy.io
 
-    data = b"%%" + data.lstrip(b"% \t\r\n") + b"\n"
+    data = b"%%" + data.lstrip(b"% \t\r\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
+    if data[:100].lower().split()[1:2] == [b"vector"]:
+        raise InputError("It holds a vector. Save a matrix.")
     with parsing("Matrix Market"):
         rows, columns, entries, layout, field, _ = scipy.io.mminfo(io.BytesIO(data))
         limits.SPARSE_SIDE.check(max(rows, columns))

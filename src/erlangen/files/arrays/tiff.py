@@ -54,7 +54,7 @@ def _images(series: Any, *, colours: bool) -> Array:
     check_type(series.dtype)
     pixels, axes, page = series.asarray(), series.axes, series.keyframe
     # ImageJ's tables of colours only tint measured values.
-    if colours and page.photometric == tifffile.PHOTOMETRIC.PALETTE:
+    if colours and page.photometric == tifffile.PHOTOMETRIC.PALETTE and "S" not in axes:
         table = page.colormap.T
         pixels, axes = (table >> 8 if table.max() > 255 else table)[pixels], f"{axes}S"
     if "X" in axes and "Y" in axes:
