@@ -68,7 +68,7 @@ def test_gml_nodes_with_missing_or_repeated_labels_stay_distinct(saved):
                 '<edge source="b" target="c"/></graph></node><edge source="&amp;" target="b"/>'
                 "</graph>"
             ),
-            ["&b", "bc"],
+            ["bc", "&b"],
             None,
         ),
         (
