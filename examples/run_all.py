@@ -19,6 +19,7 @@ EXAMPLES = {
     "equivariant_networks": ("skimage", "torch", "e2cnn"),
     "density": (),
     "rigidity": (),
+    "model_audit": (),
     "grid_cells": (),
     "networks": ("networkx",),
 }

@@ -76,6 +76,14 @@ def test_rigidity(run):
     assert found["slope"] == pytest.approx(-0.5, abs=0.12)
 
 
+def test_model_audit(run):
+    found = run("model_audit")
+    plain, augmented = found["audits"].values()
+    assert (found["in_data"].verdict, found["in_data"].name) == ("exact", "se(2)")
+    assert (augmented.verdict, augmented.name) == ("approximate", "se(2)")
+    assert augmented.spectrum[2] < 0.7 * plain.spectrum[2]
+
+
 def test_grid_cells(run):
     found = run("grid_cells")
     assert str(found["fit"].group) == "T^2"

@@ -9,6 +9,8 @@ from .estimators.coordinates import OrbitCoordinates as OrbitCoordinates
 from .estimators.density import OrbitDensity as OrbitDensity
 from .estimators.layers import layer_table as layer_table
 from .estimators.regression import HarmonicRegressor as HarmonicRegressor
+from .fields.result import Symmetries as Symmetries
+from .fields.search import symmetries as symmetries
 from .files import read_graph as read_graph
 from .files import read_point_cloud as read_point_cloud
 from .files import read_points as read_points

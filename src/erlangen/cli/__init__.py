@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from .._errors import InputError
-from . import clouds, networks
+from . import clouds, fields, networks
 from .terminal import warn
 
 _BAD_INPUT = 2  # The status that Typer gives to bad usage, too.
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (clouds.detect, clouds.apply, networks.embed, networks.compare):
+for command in (clouds.detect, clouds.apply, fields.symmetries, networks.embed, networks.compare):
     app.command()(command)
 
 

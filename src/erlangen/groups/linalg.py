@@ -1,4 +1,4 @@
-"""Linear algebra on families of skew matrices."""
+"""Linear algebra on families of matrices and on their structure constants."""
 
 import numpy as np
 
@@ -36,6 +36,19 @@ def structure_constants(algebra: Array) -> Array:
     return brackets(algebra, algebra).reshape(dim, dim, -1) @ np.linalg.pinv(
         algebra.reshape(dim, -1)
     )
+
+
+def killing_form(constants: Array) -> Array:
+    """Return the matrix of ``trace(ad(x) ad(y))`` from structure constants."""
+    return np.tensordot(constants, constants, ([1, 2], [2, 1]))
+
+
+def restrict(constants: Array, rows: Array) -> Array:
+    """Return the structure constants on orthonormal rows, dropping what brackets leave their span.
+
+    That is the subalgebra if the rows span one, and the quotient if they complement an ideal.
+    """
+    return rows @ np.tensordot(rows, constants, 1) @ rows.T
 
 
 def generic_element(algebra: Array, seed: int = 0) -> Array:

@@ -116,7 +116,7 @@ def split(algebra: Array) -> list[Ideal]:
             torus = complement(complement(roots[:, own])).T @ cartan
             rows = np.vstack([planes[:, own].reshape(len(algebra), -1).T, torus])
             lengths = np.linalg.norm(roots[:, own], axis=0)
-            kind = _cartan_type(len(torus), lengths)
+            kind = cartan_type(len(torus), lengths)
             ideals.append(Ideal(kind, np.tensordot(rows, algebra, 1) / lengths.max()))
         central = complement(roots).T @ cartan
     if len(central):
@@ -127,7 +127,7 @@ def split(algebra: Array) -> list[Ideal]:
     return ideals
 
 
-def _cartan_type(rank: int, lengths: Array) -> str:
+def cartan_type(rank: int, lengths: Array) -> str:
     """Name a simple algebra from its rank and the lengths of its positive roots."""
     n_roots, n_short = len(lengths), np.count_nonzero(lengths < 0.9 * lengths.max())
     if not n_short:

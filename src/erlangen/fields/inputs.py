@@ -1,0 +1,127 @@
+"""Checking what the caller gave."""
+
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, get_args
+
+import numpy as np
+
+from .._errors import InputError
+from .._typing import Array
+from .defects import Output
+from .monomials import Monomials
+
+# The eigenproblem's time grows as the cube of the number of fields.
+MAX_FIELDS, MAX_DEGREE = 1500, 8
+MAX_COLUMNS, MAX_OUTPUTS = 300, 100
+MIN_ROWS = 20
+
+
+def as_table(data: Any, name: str) -> Array:
+    """Return finite real numbers with one sample in each row; a vector is one column."""
+    try:
+        if np.iscomplexobj(data):
+            raise TypeError("they are complex")
+        table = (
+            np.ma.filled(data.astype(float), np.nan)
+            if np.ma.isMA(data)
+            else np.asarray(data, float)
+        )
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{name} must be real numbers in rows of equal length ({error}). Leave out text, and "
+            "give real and imaginary parts a column each."
+        ) from error
+    if not table.ndim or not table.size:
+        raise InputError(f"{name} has shape {table.shape}. Give it one sample in each row.")
+    table = table.reshape(len(table), -1)
+    if not (finite := np.isfinite(table)).all():
+        row, column = np.argwhere(~finite)[0]
+        label = repr(data.columns[column]) if hasattr(data, "columns") else column + 1
+        raise InputError(
+            f"{name} has NaN or infinite values in {(~finite.all(axis=1)).sum():,} of "
+            f"{len(table):,} rows, first in row {row + 1} (counting from 1), column {label}. "
+            "Remove those rows."
+        )
+    return table
+
+
+def column_names(data: Any, n: int) -> tuple[str, ...]:
+    """Return a table's own column names if they are text, or else x, y, z or x1, x2, ..."""
+    names = getattr(data, "columns", None)
+    if names is not None and len(names) == n and all(isinstance(name, str) for name in names):
+        return tuple(names)
+    return tuple("xyz"[:n]) if n <= 3 else tuple(f"x{i + 1}" for i in range(n))
+
+
+def check_options(shape: tuple[int, ...], output: Any, degree: Any, blocks: Any) -> None:
+    """Refuse options that make no sense for inputs of a shape."""
+    n_rows, n = shape
+    if not isinstance(output, str) or output not in get_args(Output):
+        raise InputError(f'output must be "fixed", "same" or "affine"; got {output!r}.')
+    if not isinstance(degree, Integral) or not 1 <= int(degree) <= MAX_DEGREE:
+        raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}; got {degree!r}.")
+    if blocks is not None and (not isinstance(blocks, Integral) or int(blocks) < 1 or n % blocks):
+        raise InputError(
+            f"blocks is the number of columns in a block, so it must divide X's {n} columns; "
+            f"got {blocks!r}."
+        )
+    if n > MAX_COLUMNS:
+        raise InputError(
+            f"X has {n:,} columns, which makes too large a library; the limit is {MAX_COLUMNS}. "
+            "Use fewer columns, such as the leading principal components, or fewer blocks."
+        )
+    if n_rows < MIN_ROWS:
+        raise InputError(f"X has {n_rows} rows. Give at least {MIN_ROWS}, one sample in each.")
+
+
+def check_library(rank: int, degree: int) -> None:
+    """Refuse a library that is too large to solve."""
+    if (size := Monomials(rank, degree).size * rank) > MAX_FIELDS:
+        raise InputError(
+            f"The library of degree {degree} in {rank} variables has {size:,} fields; the limit is "
+            f"{MAX_FIELDS:,}. {'Lower degree, set' if degree > 1 else 'Set'} blocks if the columns "
+            "are several vectors that move alike, or use fewer columns."
+        )
+
+
+def check_values(values: Array, points: Array, output: Output) -> None:
+    """Refuse values that do not fit their points."""
+    if len(values) != len(points):
+        raise InputError(
+            f"X has {len(points):,} rows but y has {len(values):,}. Give one value of y for each "
+            "row of X."
+        )
+    if output == "same" and values.shape != points.shape:
+        raise InputError(
+            f'With output="same", y needs the {points.shape[1]} columns of X, but it has '
+            f'{values.shape[1]}. Give the next state, or use output="affine".'
+        )
+    if values.shape[1] > MAX_OUTPUTS:
+        raise InputError(
+            f"y has {values.shape[1]:,} columns; the limit is {MAX_OUTPUTS}. Use its leading "
+            "principal components."
+        )
+
+
+def guarded(function: Callable[[Array], Any]) -> Callable[[Array], Array]:
+    """Wrap a callable so that it gives a finite table, or else raises `InputError`."""
+
+    def call(points: Array) -> Array:
+        try:
+            with np.errstate(all="ignore"):
+                values = function(points.copy())
+        except Exception as error:
+            raise InputError(
+                f"The callable y failed on an array of shape {points.shape}, with "
+                f"{type(error).__name__}: {error}. It must take any number of rows like those of X."
+            ) from error
+        table = as_table(values, "The result of the callable y")
+        if len(table) != len(points):
+            raise InputError(
+                f"The callable y gave {len(table):,} rows for {len(points):,}. It must give one "
+                "value, or one row of values, for each row."
+            )
+        return table
+
+    return call
