@@ -183,7 +183,7 @@ def karate(line):
         ('"V1" "V2"\n', '"{n}" {} {}'),
         ("from\tto\n", "{n}\t{}\t{}"),
         ("t,i,j\n", "{t},{},{}"),
-        ("timestamp,a,b\n", "{t},{},{}"),
+        ("contact_time,a,b\n", "{t},{},{}"),
         ("", "{t} {} {}"),
         ("", "{t}.5 {} {}"),
         ("", "{t}\t{}\t{}\tMED\tNUR"),

@@ -26,7 +26,7 @@ _WEIGHT = re.compile(r"(edge)?weights?")
 _LIKELY_WEIGHT = re.compile(r"w|value|count|strength|\w*score|freq(uency)?")
 _NO_WEIGHT = re.compile(r".*(time|date|year|type|label|class|layer).*|key|start|end")
 _EDGE_NUMBER = re.compile(f"{INDEX_NAME.pattern}|(edge)?id", re.IGNORECASE)
-_TIME = re.compile(r"ts?|(date)?time(stamp|step)?s?|date|day|year|frame|step|seconds?")
+_TIME = re.compile(r"ts?|\w*time(stamp|step)?s?|date|day|year|frame|step|seconds?")
 
 
 def plain_names(names: list[str]) -> list[str]:
