@@ -179,7 +179,9 @@ def _block_invariants(points: Array, index: Array, blocks: int) -> Array:
     return np.hstack([points, products[:, *np.triu_indices(count)]])
 
 
-def index_bases(z: Array, y: Array, points: Array, blocks: int) -> list["IndexBasis"]:
+def index_bases(
+    z: Array, y: Array, points: Array, blocks: int, to_beat: float
+) -> list["IndexBasis"]:
     """Return the best model, and the one with an index fewer if that comes close.
 
     A weak last index may be no index, but the part of some other term that it can imitate.
@@ -190,6 +192,8 @@ def index_bases(z: Array, y: Array, points: Array, blocks: int) -> list["IndexBa
         Whitened inputs, and values of mean 0 and variance 1.
     points, blocks : ndarray and int
         The inputs as given, and the size of their blocks, which guide the search.
+    to_beat : float
+        The cost of another model. The search ends early, with nothing, if it will not be reached.
     """
     quadratics = Monomials(z.shape[1], 2).design(z)
     chart = Chart.of(quadratics)
@@ -202,6 +206,8 @@ def index_bases(z: Array, y: Array, points: Array, blocks: int) -> list["IndexBa
         few = features @ span
         own_axes = _important_axes(few, y)
         inner = _grow(few, y, _settle(few, y, own_axes[:, :1]), own_axes, patience)[0]
+        if inner.cost > to_beat:
+            return []
         link, patience = min(link, _settle(features, y, span @ inner.directions), key=_cost), 1
     links = _grow(features, y, link, axes, patience)
     close = _CLOSE**2 * links[0].ridge.variances[0]

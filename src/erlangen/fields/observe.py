@@ -42,9 +42,9 @@ def observe(
     if function is not None:
         jet = differentiate(lambda x: target.coordinates(function(x)), probes, chart.lift)
     if jet is None:
-        indexed = (points, len(library.chart.center)) if output == "fixed" else None
+        invariant = (points, len(library.chart.center)) if output == "fixed" else None
         jet = regress(
-            chart.coordinates(points), target.coordinates(values), len(probes), rng, indexed
+            chart.coordinates(points), target.coordinates(values), len(probes), rng, invariant
         )
     return Condition(probes, chart, jet, output)
 

@@ -12,6 +12,7 @@ from .._typing import Array
 from .indices import index_bases
 from .jets import Jet
 from .monomials import Monomials
+from .pairs import pair_basis
 from .regression import KernelBasis, Ridge, gradient_axes, spread_out
 
 # Models are compared on this many rows, and the best is then fitted to all.
@@ -20,7 +21,7 @@ _N_DRAWS = 32
 _N_CENTERS, _OTHER_WIDTH = 400, 1.5
 _MAX_DEGREE, _MAX_TERMS = 5, 1000
 # Indices are sought for each column in turn, among all quadratics, so both must be few.
-_MAX_INDEXED_COLUMNS, _MAX_INDEXED_RANK = 4, 16
+_MAX_SEPARATE_COLUMNS, _MAX_INDEXED_RANK = 4, 16
 # A fit that leaves less than this share of the spread has reached the rounding of its solver.
 _EXACT = 1e-6
 # A fit that leaves less than this is limited by its basis rather than by noise. Its derivatives
@@ -88,7 +89,7 @@ def regress(
     y: Array,
     n_probes: int,
     rng: np.random.Generator,
-    indexed: tuple[Array, int] | None = None,
+    invariant: tuple[Array, int] | None = None,
 ) -> Jet:
     """Return the jet of a regression of y on z at the first `n_probes` rows.
 
@@ -98,16 +99,12 @@ def regress(
         Whitened samples in random order.
     n_probes : int
     rng : Generator
-    indexed : (ndarray, int), optional
-        The inputs as given and the size of their blocks, if quadratic indices are worth a try.
+    invariant : (ndarray, int), optional
+        The inputs as given and the size of their blocks, if y is to be invariant.
     """
-    if (
-        indexed is None
-        or y.shape[1] > _MAX_INDEXED_COLUMNS
-        or not 1 < z.shape[1] <= _MAX_INDEXED_RANK
-    ):
+    if invariant is None or y.shape[1] > _MAX_SEPARATE_COLUMNS or z.shape[1] == 1:
         return _jet(z, y, n_probes, rng, None)
-    jets = [_jet(z, column[:, None], n_probes, rng, indexed) for column in y.T]
+    jets = [_jet(z, column[:, None], n_probes, rng, invariant) for column in y.T]
     return Jet(
         np.concatenate([jet.values for jet in jets], axis=1),
         np.concatenate([jet.jacobians for jet in jets], axis=1),
@@ -120,15 +117,15 @@ def regress(
 
 
 def _jet(
-    z: Array, y: Array, n_probes: int, rng: np.random.Generator, indexed: tuple[Array, int] | None
+    z: Array, y: Array, n_probes: int, rng: np.random.Generator, invariant: tuple[Array, int] | None
 ) -> Jet:
     # A short step of a flow is nearly linear, and what is left of it needs a prior of its own.
     affine = Monomials(z.shape[1], 1).design(z)
     trend = np.linalg.lstsq(affine, y)[0]
-    if indexed is not None:  # A function of indices is none once a trend has been taken away.
+    if invariant is not None:  # A function of indices is none once a trend has been taken away.
         trend[0], trend[1:] = y.mean(axis=0), 0
     rest = y - affine @ trend
-    model = _choose(z, rest, indexed)
+    model = _choose(z, rest, invariant)
     noise = model.noise / float(np.sqrt(y.var(axis=0).mean()))
 
     probes = z[:n_probes]
@@ -159,7 +156,7 @@ def _evaluate(basis: Basis, draws: Array, points: Array) -> Array:
     return both.reshape(len(points), *draws.shape[1:], -1).swapaxes(0, 1)
 
 
-def _choose(z: Array, y: Array, indexed: tuple[Array, int] | None) -> _Model:
+def _choose(z: Array, y: Array, invariant: tuple[Array, int] | None) -> _Model:
     """Return the model that predicts held-out rows best, trying the quick ones first."""
     few_z, few_y = z[:_CHOICE_ROWS], y[:_CHOICE_ROWS]
 
@@ -174,12 +171,8 @@ def _choose(z: Array, y: Array, indexed: tuple[Array, int] | None) -> _Model:
             return on_all_rows(model)
         polynomials.append(model)
     structured = [min(polynomials, key=_noise)]
-    if indexed is not None and len(z) >= 4 * Monomials(z.shape[1], 2).size:
-        for basis in index_bases(few_z, few_y, indexed[0][:_CHOICE_ROWS], indexed[1]):
-            ridge = Ridge.fit(basis.design(few_z), few_y)
-            structured.append(
-                _Model("a function of quadratic indices", basis, ridge, basis.n_searched)
-            )
+    if invariant is not None:
+        structured += _invariant_models(few_z, few_y, invariant[0][:_CHOICE_ROWS], invariant[1])
     hopeful = _HOPEFUL * min(map(_noise, structured))
     process = on_all_rows(_process(few_z, few_y))
     mended = [
@@ -188,6 +181,18 @@ def _choose(z: Array, y: Array, indexed: tuple[Array, int] | None) -> _Model:
         if each.noise < min(hopeful, _HOPEFUL * process.noise)
     ]
     return min([process, *mended], key=_noise)
+
+
+def _invariant_models(z: Array, y: Array, points: Array, blocks: int) -> Iterator[_Model]:
+    """Yield the models that can resolve a symmetric function of many variables."""
+    to_beat = np.inf
+    if pairs := pair_basis(z, y, points, blocks):
+        yield (model := _Model("pair potentials", pairs, Ridge.fit(pairs.design(z), y)))
+        to_beat = model.ridge.cost
+    if z.shape[1] <= _MAX_INDEXED_RANK and len(z) >= 4 * Monomials(z.shape[1], 2).size:
+        for basis in index_bases(z, y, points, blocks, to_beat):
+            ridge = Ridge.fit(basis.design(z), y)
+            yield _Model("a function of quadratic indices", basis, ridge, basis.n_searched)
 
 
 def _robust(model: _Model, z: Array, y: Array) -> _Model:
