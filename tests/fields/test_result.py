@@ -158,3 +158,12 @@ def test_command_refuses(command, options, message):
     status, out, err = command(f"table.csv {options}")
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_command_does_not_pair_inputs_with_another_rows_target(command):
+    table = pd.DataFrame(X, columns=list("xyz"))
+    table.loc[3, "z"] = table.loc[8, ["x", "y"]] = np.nan
+    table.to_csv("table.csv", index=False)
+    status, _, err = command("table.csv --columns x,y --target z")
+    assert status == 2
+    assert "Row 5 lacks" in err

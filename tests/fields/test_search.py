@@ -48,12 +48,26 @@ def test_inertia_tensor_with_redundant_noisy_entries():
     check(cases.inertia, 0.01, [0], 0.05)
 
 
+def distances(X):
+    bodies = X.reshape(len(X), -1, 3)
+    first, second = np.triu_indices(bodies.shape[1], 1)
+    return np.linalg.norm(bodies[:, first] - bodies[:, second], axis=2)
+
+
 def test_like_bodies_whose_second_index_is_hard_to_find():
-    X = normal(1000, 3, 3)
-    y = np.exp(-((X - X[:, [1, 2, 0]]) ** 2).sum(axis=2) / 4).sum(axis=1)
+    X = normal(1000, 9)
+    y = np.exp(-(distances(X) ** 2) / 4).sum(axis=1) ** 2
     found = er.symmetries(X, y + 0.05 * y.std() * normal(1000, seed=1), blocks=3)
     assert found.name == "se(3)"
-    assert found.noise < 0.08
+    assert found.noise < 0.1
+
+
+def test_many_bodies_with_a_steep_potential_in_slightly_unequal_units():
+    X = normal(1000, 15)
+    y = (1 / (0.3 + distances(X * np.tile([1, 1.2, 0.9], 5)))).sum(axis=1)
+    found = er.symmetries(X, y + 0.05 * y.std() * normal(1000, seed=1), blocks=3)
+    assert (found.verdict, found.name) == ("exact", "se(3)")
+    assert found.noise < 0.07
 
 
 @pytest.mark.parametrize("make", [cases.generic_function, cases.generic_map])

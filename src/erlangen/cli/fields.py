@@ -54,10 +54,19 @@ def symmetries(
       erlangen symmetries energies.csv --target energy --blocks 3
       erlangen symmetries steps.csv --target x_next,y_next --output same --degree 3
     """
+    from ..files.source import listing  # Imported late, to keep --help fast
+
     outputs = Outputs([file], plot=plot)
     with working("Reading"):
-        y = _frame(er.read_point_cloud(file, key=key, columns=target, header=header))
+        values = er.read_point_cloud(file, key=key, columns=target, header=header)
         cloud = er.read_point_cloud(file, key=key, columns=columns, header=header)
+    # A reader skips the rows that are empty in its own columns, which would misalign the two.
+    if half_empty := set(values.empty_rows) ^ set(cloud.empty_rows):
+        raise er.InputError(
+            f"{file}: Row {min(half_empty):,} lacks either its inputs or its target. Fill it in, "
+            "or remove it."
+        )
+    y = _frame(values)
     X = _frame(cloud).drop(columns=y.columns, errors="ignore")
     if X.empty:
         raise er.InputError(f"{file}: --target leaves no column for the inputs. Name fewer.")
@@ -68,10 +77,12 @@ def symmetries(
             raise er.InputError(f"{file}: {error}") from error
 
     outputs.write_pictures(found.plot, str)
-    left_out = {name: why for name, why in cloud.left_out.items() if name not in y.columns}
-    account = f"Read {file}: {', '.join(y.columns)} as a function of {', '.join(X.columns)}"
+    left_out = {
+        name: why for name, why in cloud.left_out.items() if name not in (values.columns or ())
+    }
+    account = f"Read {file}: {listing(y.columns)} as a function of {listing(X.columns)}"
     if left_out:
-        account += "; left out: " + ", ".join(f"{name} ({why})" for name, why in left_out.items())
+        account += "; left out: " + listing(f"{name} ({why})" for name, why in left_out.items())
     record = _record(found) | {"target": list(y.columns), "left_out": left_out}
     outputs.conclude(record if as_json else f"{found.summary()}\n{account}.")
 
@@ -80,6 +91,8 @@ def _frame(cloud: PointCloud) -> DataFrame:
     """Name the columns, with x1, x2, ... for those that have only a position."""
     from pandas import DataFrame
 
+    if hasattr(cloud.points, "toarray"):
+        raise er.InputError("The sparse matrix is too large. Choose a few of its --columns.")
     names = cloud.columns or [str(i + 1) for i in range(cloud.points.shape[1])]
     return DataFrame(cloud.points, columns=[f"x{n}" if n.isdecimal() else n for n in names])
 

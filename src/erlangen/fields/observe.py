@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._errors import InputError
+from .._parallel import single_threaded_blas
 from .._typing import Array
 from .chart import DEPENDENT, Chart
 from .defects import Condition, Output
@@ -43,9 +44,9 @@ def observe(
         jet = differentiate(lambda x: target.coordinates(function(x)), probes, chart.lift)
     if jet is None:
         invariant = (points, len(library.chart.center)) if output == "fixed" else None
-        jet = regress(
-            chart.coordinates(points), target.coordinates(values), len(probes), rng, invariant
-        )
+        z, y = chart.coordinates(points), target.coordinates(values)
+        with single_threaded_blas():  # The matrices are too small for threads to pay.
+            jet = regress(z, y, len(probes), rng, invariant)
     return Condition(probes, chart, jet, output)
 
 
