@@ -37,7 +37,7 @@ def test_noisy_samples(make):
 
 
 def test_two_bodies_on_a_thin_set_of_rank_four():
-    check(cases.two_body, 0.0, [0, 1], 1e-3)
+    check(cases.two_body, 0.0, [0, 1, 2], 3e-4)
 
 
 def test_cubic_symmetry_of_a_bent_cycle():
@@ -56,7 +56,7 @@ def distances(X):
 
 def test_like_bodies_whose_second_index_is_hard_to_find():
     X = normal(1000, 9)
-    y = np.exp(-(distances(X) ** 2) / 4).sum(axis=1) ** 2
+    y = np.cos(distances(X)).prod(axis=1) + np.cos(distances(X)).sum(axis=1)
     found = er.symmetries(X, y + 0.05 * y.std() * normal(1000, seed=1), blocks=3)
     assert found.name == "se(3)"
     assert found.noise < 0.1
@@ -79,11 +79,19 @@ def test_generic_functions_have_none(make):
 
 @pytest.mark.parametrize("seed", [2, 3, 4])
 def test_a_small_break_is_not_exact(seed):
-    X = normal(1000, 3, seed=seed)
-    y, waves = ripple(X + 0.5), np.sin(X @ normal(3, 3, seed=seed + 10) + 1).sum(axis=1)
-    y += y.std() * (0.02 * waves / waves.std() + 0.01 * normal(1000))
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1000, 3))
+    y, waves = ripple(X + 0.5), np.sin(X @ rng.normal(size=(3, 3)) * 0.866 + 1).sum(axis=1)
+    y += y.std() * (0.02 * waves / waves.std() + 0.01 * rng.normal(size=1000))
     found = er.symmetries(X, y)
     assert (found.verdict, found.name) == ("approximate", "so(3)")
+    assert found.noise < 0.016  # The break is part of the fit, and not counted as noise.
+
+
+def test_a_cusp_that_the_kernel_misses_is_no_break():
+    X = normal(1000, 2, seed=4) + 0.5
+    y = X / (0.2 + np.linalg.norm(X, axis=1, keepdims=True))
+    assert er.symmetries(X, y, output="same").verdict == "exact"
 
 
 def test_a_smooth_break_below_the_error_of_single_derivatives_is_seen():
