@@ -11,16 +11,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from networks_power import (
-    LEVEL,
-    alternatives,
-    erdos_renyi,
-    krioukov,
-    nulls,
-    pair,
-    quasi_uniform,
-    rate,
-)
+from networks_models import erdos_renyi, krioukov, pair, quasi_uniform
+from networks_power import LEVEL, alternatives, nulls, rate
 
 import erlangen as er
 
@@ -84,12 +76,13 @@ def main(argv: list[str] | None = None) -> None:
     with subprocess.Popen([args.python, "-c", SERVER], **pipes) as server:
         warm_up = pair(krioukov(100))(rng)
         peer(server, warm_up, ALIGNMENTS[0])
-        ours(warm_up)
+        ours(pair(krioukov(400, 400))(rng))
         print("| Graphs | Pairs | Erlangen | graspologic | Ratio |\n" + "|---" * 5 + "|")
         for name, model, repeats in (
             ("Krioukov, 200", krioukov(200), 3),
             ("Erdos-Renyi .1, 200", erdos_renyi(200, 0.1), 3),
             ("Quasi-uniform, 200", quasi_uniform(200), 3),
+            ("Krioukov, 400", krioukov(400, 400), 1),
             ("Krioukov, 1000", krioukov(1000, 1000), 1),
         ):
             pairs = [pair(model)(rng) for _ in range(repeats)]
@@ -98,6 +91,8 @@ def main(argv: list[str] | None = None) -> None:
             over = "over " if np.isnan(pvalue) else ""
             times = f"{fast:.3f} s | {over}{slow:.3g} s | {over}{slow / fast:.0f}"
             print(f"| {name} | {repeats} | {times} |", flush=True)
+        if not args.pairs:
+            return
         cells = nulls(None) | alternatives()
         print("| | Erlangen |", " | ".join(ALIGNMENTS), "|\n" + "|---" * 4 + "|")
         for name in LEVEL_CELLS + POWER_CELLS:

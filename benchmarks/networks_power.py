@@ -1,126 +1,48 @@
 """Rejection rates of the two-sample tests at level 0.05, with 95% Wilson intervals.
 
-python benchmarks/networks_power.py level|shape|power|helgason|curve [--data FOLDER]
+python benchmarks/networks_power.py TABLE [--data FOLDER] [--pairs N] [--only TEXT]
 """
 
 import argparse
-import random
+import re
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
 import igraph
 import numpy as np
-from scipy import sparse
+from networks_models import (
+    Cell,
+    barabasi_albert,
+    blocks,
+    chung_lu,
+    correlations,
+    directed,
+    erdos_renyi,
+    from_igraph,
+    krioukov,
+    pair,
+    quasi_uniform,
+    samples,
+    spatial,
+    thinned,
+    watts_strogatz,
+    weighted,
+)
 from scipy.stats import binomtest
 
-import erlangen as er
-from erlangen.networks.graph import adjacency_matrix, as_graph, edge_list
-from erlangen.networks.testing.blocks import Source
-from erlangen.networks.testing.bootstrap import PooledModel, bootstrap_distances
-from erlangen.networks.testing.comparison import RESAMPLES
-from erlangen.networks.testing.evidence import pvalue
-from erlangen.networks.testing.exact import exact_test
-from erlangen.networks.testing.profile import Profile, align_pair
-from erlangen.networks.testing.split import split_test
+from erlangen.networks.testing.comparison import gather, overlay, prepare
+from erlangen.networks.testing.pvalues import pvalue
 
 LEVEL = 0.05
-# The bootstrap's draws come in rounds, and stop once it can no longer reject: 39 in all for its
-# level, and 19 for the power curve.
-ROUNDS = (2, 2, 3, 5, 7, 8, 12)
-DELTAS = (1, 2, 3, 5)
-
-Model = Callable[[np.random.Generator], sparse.csr_array]
-Cell = Callable[[np.random.Generator], tuple[sparse.csr_array, sparse.csr_array]]
-
-
-def quasi_uniform(n: int, delta: float = 1) -> Model:
-    return lambda rng: er.datasets.quasi_uniform_graph(n, delta, rng=rng).adjacency
-
-
-def krioukov(n: int, size: int = 200, degree: float = 10, **options: float) -> Model:
-    """Return samples of `n` nodes from the model that has mean `degree` at `size` nodes."""
-    radius = er.datasets.krioukov_graph(size, degree, **options).radius
-    return lambda rng: er.datasets.krioukov_graph(n, radius=radius, rng=rng, **options).adjacency
-
-
-def graphon(n: int, probability: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Model:
-    def draw(rng: np.random.Generator) -> sparse.csr_array:
-        x = 1 - rng.random(n)
-        upper = np.triu(rng.random((n, n)) < probability(x[:, None], x), 1)
-        return adjacency_matrix(n, np.argwhere(upper))
-
-    return draw
-
-
-def blocks(n: int, inside: float, between: float, count: int = 2) -> Model:
-    return graphon(
-        n, lambda x, y: np.where(np.ceil(count * x) == np.ceil(count * y), inside, between)
-    )
-
-
-def erdos_renyi(n: int, p: float) -> Model:
-    return blocks(n, p, p)
-
-
-def chung_lu(n: int, scale: float, exponent: float) -> Model:
-    return graphon(n, lambda x, y: scale * (x * y) ** (-1 / (exponent - 1)))
-
-
-def from_igraph(generator: Callable[..., igraph.Graph], *arguments: float) -> Model:
-    def draw(rng: np.random.Generator) -> sparse.csr_array:
-        random.seed(int(rng.integers(2**32)))  # igraph draws from the random module
-        graph = generator(*arguments)
-        return adjacency_matrix(graph.vcount(), np.array(graph.get_edgelist()))
-
-    return draw
-
-
-def barabasi_albert(n: int, m: int) -> Model:
-    return from_igraph(igraph.Graph.Barabasi, n, m)
-
-
-def watts_strogatz(n: int, k: int, p: float) -> Model:
-    # igraph rewires each end of an edge, so half the probability moves about a share p of edges.
-    return from_igraph(igraph.Graph.Watts_Strogatz, 1, n, k // 2, p / 2)
-
-
-def thinned(model: Model, keep: float) -> Model:
-    def draw(rng: np.random.Generator) -> sparse.csr_array:
-        adjacency = model(rng)
-        edges = edge_list(adjacency)
-        return adjacency_matrix(adjacency.shape[0], edges[rng.random(len(edges)) < keep])
-
-    return draw
-
-
-def pair(first: Model, second: Model | None = None) -> Cell:
-    return lambda rng: (first(rng), (second or first)(rng))
-
-
-def samples(path: Path, first: int, second: int) -> Cell:
-    """Return the subgraphs on two disjoint samples of a real network's nodes."""
-    adjacency = as_graph(er.read_graph(path)).adjacency
-
-    def draw(rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
-        nodes = rng.permutation(adjacency.shape[0])
-        a, b = nodes[:first], nodes[first : first + second]
-        return adjacency[a][:, a], adjacency[b][:, b]
-
-    return draw
-
-
-def hyperbolic_nulls() -> dict[str, Cell]:
-    return {
-        "Quasi-uniform, 100": pair(quasi_uniform(100)),
-        "Quasi-uniform, 100 v 200": pair(quasi_uniform(100), quasi_uniform(200)),
-        "Krioukov, 200": pair(krioukov(200)),
-    }
+DRAWS, BOOTSTRAP_DRAWS = 1999, 19
 
 
 def nulls(data: Path | None) -> dict[str, Cell]:
-    """Return the nulls. The rows marked * played no part in the design of the tests."""
-    cells = hyperbolic_nulls() | {
+    """Return the nulls. The rows marked * played no part in the design."""
+    cells = {
+        "Quasi-uniform, 100": pair(quasi_uniform(100)),
+        "Quasi-uniform, 100 v 200": pair(quasi_uniform(100), quasi_uniform(200)),
+        "Krioukov, 200": pair(krioukov(200)),
         "Erdos-Renyi .1, 100": pair(erdos_renyi(100, 0.1)),
         "Two blocks .16 / .04, 100": pair(blocks(100, 0.16, 0.04)),
         "Barabasi-Albert m = 4, 100": pair(barabasi_albert(100, 4)),
@@ -141,6 +63,8 @@ def nulls(data: Path | None) -> dict[str, Cell]:
         "* Random geometric, 300": pair(from_igraph(igraph.Graph.GRG, 300, 0.1)),
         "* Barabasi-Albert tree, 500": pair(barabasi_albert(500, 1)),
         "* Watts-Strogatz k = 6, p = .3, 1000": pair(watts_strogatz(1000, 6, 0.3)),
+        "Four blocks .06 / .006, 400": pair(blocks(400, 0.06, 0.006, 4)),
+        "* Random geometric, 400": pair(from_igraph(igraph.Graph.GRG, 400, 0.09)),
         "* 4-regular, 200": pair(from_igraph(igraph.Graph.K_Regular, 200, 4)),
     }
     if data is not None:
@@ -155,6 +79,9 @@ def shape_nulls() -> dict[str, Cell]:
         "Quasi-uniform, 100 v 300": pair(quasi_uniform(100), thinned(quasi_uniform(300), 1 / 3)),
         "Krioukov, 200 v 400": pair(krioukov(200), thinned(krioukov(400), 1 / 2)),
         "Krioukov, 200 v 1000": pair(krioukov(200), thinned(krioukov(1000), 1 / 5)),
+        "Krioukov, 500, a fifth thinned": pair(
+            krioukov(500, 500), thinned(krioukov(500, 500), 0.8)
+        ),
         "Erdos-Renyi, 100 v 500": pair(erdos_renyi(100, 0.1), erdos_renyi(500, 0.02)),
         "Two blocks, 100 v 150": pair(blocks(100, 0.18, 0.03), blocks(150, 0.12, 0.02)),
     }
@@ -173,41 +100,87 @@ def alternatives() -> dict[str, Cell]:
     }
 
 
-def rejections(
-    method: str, graphs: tuple, rng: np.random.Generator, rounds: tuple[int, ...]
-) -> dict[str, bool]:
+def geometries() -> dict[str, Cell]:
+    """Each model's sharpness gives it a mean clustering of .38."""
+    circle = spatial(1.72)
+    return {
+        "Circle v circle (a null)": pair(circle),
+        "Four groups v four groups (a null)": pair(spatial(1.27, groups=4)),
+        "Circle v 2-sphere": pair(circle, spatial(1.77, dimension=2)),
+        "Circle v 3-sphere": pair(circle, spatial(1.83, dimension=3)),
+        "Circle v assortative circle": pair(circle, spatial(1.9, affinity=0.75)),
+        "Circle v four groups": pair(circle, spatial(1.27, groups=4)),
+        "Circle v eight groups": pair(circle, spatial(1.15, groups=8)),
+    }
+
+
+def attribute_nulls() -> dict[str, Cell]:
+    hubs, flat = krioukov(200), erdos_renyi(100, 0.1)
+    return {
+        "Krioukov, random weights": pair(weighted(hubs)),
+        "Krioukov, heavy nodes": pair(weighted(hubs, "nodes")),
+        "Erdos-Renyi, heavy groups": pair(weighted(flat, "groups")),
+        "Complete, heavy nodes, 40 v 60": pair(
+            *(weighted(erdos_renyi(n, 1), "nodes") for n in (40, 60))
+        ),
+        "Correlations of noise, 60": pair(correlations(60)),
+        "Krioukov, random directions": pair(directed(hubs)),
+        "Erdos-Renyi, acyclic": pair(directed(flat, 1)),
+        "Krioukov, mostly upwards, a third mutual": pair(directed(hubs, 0.8, 0.33)),
+    }
+
+
+def attribute_alternatives() -> dict[str, Cell]:
+    hubs, flat = krioukov(200), erdos_renyi(100, 0.1)
+    return {
+        "Krioukov, random weights v heavy nodes": pair(weighted(hubs), weighted(hubs, "nodes")),
+        "Krioukov, random weights v heavy groups": pair(weighted(hubs), weighted(hubs, "groups")),
+        "Krioukov, random weights v heavy triangles": pair(
+            weighted(hubs), weighted(hubs, "triangles")
+        ),
+        "Erdos-Renyi, random weights v heavy groups": pair(
+            weighted(flat), weighted(flat, "groups")
+        ),
+        "Correlations of noise v of four groups, 60": pair(correlations(60), correlations(60, 0.5)),
+        "Two recordings of the same four groups, 60": pair(correlations(60, 0.5)),
+        "Krioukov, random v acyclic": pair(directed(hubs), directed(hubs, 1)),
+        "Erdos-Renyi, random v acyclic": pair(directed(flat), directed(flat, 1)),
+    }
+
+
+def bootstrap_cells() -> dict[str, Cell]:
+    usual = krioukov(300, 300)
+    return {
+        "Krioukov, 300 (a null)": pair(usual),
+        "Quasi-uniform, 100 (a null)": pair(quasi_uniform(100)),
+        "Quasi-uniform, 100 v 200 (a null)": pair(quasi_uniform(100), quasi_uniform(200)),
+        "Exponent 2.5 v 3.5, 300": pair(usual, krioukov(300, 300, exponent=3.5)),
+        "Temperature .3 v .65, 300": pair(usual, krioukov(300, 300, temperature=0.65)),
+        "delta 1 v 5, 100": pair(quasi_uniform(100), quasi_uniform(100, 5)),
+    }
+
+
+def rejections(method: str, graphs: tuple, rng: np.random.Generator) -> dict[str, bool]:
     """Decide as `erlangen.compare` does, without the work that no decision needs."""
+    a, b = prepare(dict(zip("ab", graphs, strict=True)), method, simple=False)
     if method == "helgason":
-        a, b = align_pair(*(Profile.from_adjacency(as_graph(graph).adjacency) for graph in graphs))
-        distance, model = a.density.l2_distance(b.density), PooledModel.fit((a, b), rng)
-        sizes = tuple(graph.shape[0] for graph in graphs)
-        allowed = LEVEL * (sum(rounds) + 1) - 1
-        for draws in rounds:
-            null = bootstrap_distances(model, sizes, draws, rng)
-            allowed -= np.count_nonzero(null >= distance)
-            if allowed < 0:
-                break
-        return {"overall": allowed >= 0}
-    test = split_test if method == "split" else exact_test
-    evidence = test(tuple(map(Source.from_adjacency, graphs)), RESAMPLES[method] // 5, rng)
+        fitted = overlay((a, b), rng)
+        # Of 19 draws, one that reaches the observed distance rules out a p-value of .05.
+        draws = (fitted.bootstrap(1, rng)[0] for _ in range(BOOTSTRAP_DRAWS))
+        return {"overall": all(map(fitted.distance.__gt__, draws))}
+    evidence, _ = gather((a, b), method, DRAWS, rng)
     pvalues = {"overall": pvalue(evidence.statistics)} | evidence.aspects
     return {name: p <= LEVEL for name, p in pvalues.items()}
 
 
-def count(
-    name: str, cell: Cell, method: str, pairs: int, rounds: tuple[int, ...] = ROUNDS
-) -> dict[str, int]:
+def count(name: str, cell: Cell, method: str, pairs: int) -> dict[str, int]:
     rng = np.random.default_rng(zlib.crc32(name.encode()))
-    rows = [rejections(method, cell(rng), rng, rounds) for _ in range(pairs)]
+    rows = [rejections(method, cell(rng), rng) for _ in range(pairs)]
     return {aspect: int(sum(row[aspect] for row in rows)) for aspect in rows[0]}
 
 
-def interval(rejected: int, pairs: int) -> tuple[float, float]:
-    return tuple(binomtest(rejected, pairs).proportion_ci(method="wilson"))
-
-
 def rate(rejected: int, pairs: int) -> str:
-    low, high = interval(rejected, pairs)
+    low, high = binomtest(rejected, pairs).proportion_ci(method="wilson")
     return f"{rejected / pairs:.3f} ({low:.2f}-{high:.2f})".replace("0.", ".")
 
 
@@ -220,44 +193,24 @@ def table(cells: dict[str, Cell], columns: list[tuple[str, str]], pairs: int) ->
         print(f"| {name} |", " | ".join(rates), "|", flush=True)
 
 
-def curve(pairs: int, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5.5, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for method in ("split", "exact", "helgason"):
-        cells = {f"delta 1 v {d}": pair(quasi_uniform(100), quasi_uniform(100, d)) for d in DELTAS}
-        counts = [
-            count(name, cell, method, pairs, ROUNDS[:5])["overall"] for name, cell in cells.items()
-        ]
-        print(f"| {method} |", " | ".join(rate(k, pairs) for k in counts), "|", flush=True)
-        axes.plot(DELTAS, np.divide(counts, pairs), marker="o", label=method)
-        axes.fill_between(DELTAS, *np.transpose([interval(k, pairs) for k in counts]), alpha=0.2)
-    axes.axhline(LEVEL, color="0.5", linestyle=":")
-    axes.set(xlabel="delta of the second graph (the first has 1)", ylabel="Rejection rate")
-    axes.legend()
-    figure.savefig(path, dpi=110)
-
-
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["level", "shape", "power", "helgason", "curve"])
+    parser.add_argument("table", help="level, shape, power, geometry, attributes or helgason")
     parser.add_argument("--pairs", type=int, default=400, help="pairs of graphs in each cell")
     parser.add_argument("--data", type=Path, help="a folder of real networks")
-    parser.add_argument("--figure", type=Path, default=Path("network-power.png"))
+    parser.add_argument("--only", default="", help="a regular expression for the rows to run")
     args = parser.parse_args(argv)
     overall = [("split", "overall"), ("exact", "overall")]
-    if args.table == "level":
-        table(nulls(args.data), [*overall, ("split", "density"), ("split", "shape")], args.pairs)
-    elif args.table == "shape":
-        table(shape_nulls(), [("split", "shape"), ("exact", "shape")], args.pairs)
-    elif args.table == "power":
-        parts = [("split", aspect) for aspect in ("shape", "structure", "geometry")]
-        table(alternatives(), overall + parts, args.pairs)
-    elif args.table == "helgason":
-        table(hyperbolic_nulls(), [("helgason", "overall")], args.pairs)
-    else:
-        curve(args.pairs, args.figure)
+    parts = [("split", aspect) for aspect in ("shape", "structure", "geometry")]
+    cells, columns = {
+        "level": (nulls(args.data), [*overall, ("split", "density"), parts[0]]),
+        "shape": (shape_nulls(), [parts[0], ("exact", "shape")]),
+        "power": (alternatives(), overall + parts),
+        "geometry": (geometries(), overall[:1] + parts),
+        "attributes": (attribute_nulls() | attribute_alternatives(), overall),
+        "helgason": (bootstrap_cells(), [("helgason", "overall")]),
+    }[args.table]
+    table({name: cells[name] for name in cells if re.search(args.only, name)}, columns, args.pairs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time and peak memory of the network features, and the two runs on 100,000 nodes."""
+"""Time and peak memory of the network features, and their runs on large inputs."""
 
 import argparse
 import resource
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from networks_models import correlations
 
 import erlangen as er
 
@@ -66,6 +67,30 @@ def compare(n: int) -> Callable[[], object]:
     return lambda: er.compare(a, b, rng=0)
 
 
+def compare_groups(k: int) -> Callable[[], object]:
+    """Matched correlation matrices of 100 nodes."""
+    matrices = [correlations(100, 0.5)(np.random.default_rng(seed)) for seed in range(k)]
+    return lambda: er.compare_groups(matrices[::2], matrices[1::2], matched=True, rng=0)
+
+
+def network_distances(k: int) -> Callable[[], object]:
+    graphs = [_graph(100, seed) for seed in range(k)]
+    return lambda: er.network_distances(graphs)
+
+
+def connectomes(n: int) -> Callable[[], object]:
+    """Fifty correlation matrices against fifty, in which many of the `n` nodes differ."""
+    rng, common = np.random.default_rng(0), np.arange(n) % 4
+    groups = [
+        [
+            np.corrcoef(loading * rng.normal(size=(4, 200))[common] + rng.normal(size=(n, 200)))
+            for _ in range(50)
+        ]
+        for loading in (0.5, 0.6)
+    ]
+    return lambda: er.compare_groups(*groups, matched=True, rng=0)
+
+
 CASES = {
     "Helgason transform (grid points)": (4096, transform),
     "density and pdf (points)": (2000, density),
@@ -74,15 +99,19 @@ CASES = {
     "embed (nodes)": (2000, embed),
     "embed, mds (nodes)": (5000, embed_mds),
     "compare (nodes)": (1000, compare),
+    "compare_groups (networks)": (20, compare_groups),
+    "network_distances (graphs)": (100, network_distances),
 }
 
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["embed", "compare"])
-    parser.add_argument("--nodes", type=int, default=LARGE)
+    parser.add_argument("job", choices=["embed", "compare", "groups"])
+    parser.add_argument("--nodes", type=int)
     args = parser.parse_args(argv)
-    case = embed if args.job == "embed" else compare
+    jobs = {"embed": (embed, LARGE), "compare": (compare, LARGE), "groups": (connectomes, 400)}
+    case, nodes = jobs[args.job]
+    args.nodes = args.nodes or nodes
     case(100)()
     call, start = case(args.nodes), time.process_time()
     result = call()

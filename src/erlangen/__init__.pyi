@@ -17,9 +17,12 @@ from .files import read_points as read_points
 from .networks import Comparison as Comparison
 from .networks import ComparisonMatrix as ComparisonMatrix
 from .networks import Embedding as Embedding
+from .networks import GroupComparison as GroupComparison
 from .networks import compare as compare
+from .networks import compare_groups as compare_groups
 from .networks import compare_many as compare_many
 from .networks import embed as embed
+from .networks import network_distances as network_distances
 from .orbits.data.reduction import orthonormalize as orthonormalize
 from .orbits.detect import detect as detect
 from .orbits.fit import Fit as Fit

@@ -17,7 +17,7 @@ def club(erlangen):
     return er.read_graph("club.csv")
 
 
-@pytest.mark.parametrize("method", ["multilevel", "mds"])
+@pytest.mark.parametrize("method", ["multilevel", "routing", "mds"])
 def test_embed_writes_the_library_s_coordinates(erlangen, club, method):
     outcome = erlangen("embed", "club.csv", "--method", method, "--json", "--coordinates", "o.csv")
     assert outcome.record.items() >= {"n_nodes": 34, "n_edges": 78, "method": method}.items()
@@ -71,6 +71,8 @@ def test_compare_takes_a_key_for_each_file(erlangen, club):
     np.savez("g.npz", left=club.get_adjacency().data, right=ring.get_adjacency().data)
     record = erlangen("compare", "g.npz", "g.npz", "--key=left", "--key=right", "--json").record
     assert record["n_nodes"] == [34, 60]
+    assert record["keys"] == ["left", "right"]
+    assert "Read g.npz from 'left'." in erlangen("embed", "g.npz", "--key=left").out
     assert erlangen("compare", "g.npz", "g.npz", *["--key=left"] * 3).refused("--key")
 
 
@@ -81,3 +83,59 @@ def test_bad_networks_get_one_message(erlangen, club):
     outcome = erlangen("compare", "club.csv", "ring.txt", "--method", "guess")
     assert (outcome.status, outcome.out) == (2, "")
     assert "helgason" in outcome.err
+
+
+def test_columns_choose_the_ends_of_an_edge_list(erlangen):
+    Path("contacts.csv").write_text("when,who,whom\n1,a,b\n2,b,c\n3,c,a\n")
+    record = erlangen("embed", "contacts.csv", "--columns", "who,whom", "--json").record
+    assert (record["n_nodes"], record["n_edges"]) == (3, 3)
+
+
+def test_correlation_matrices_differ_in_their_weights(erlangen):
+    rng = np.random.default_rng(0)
+    for name, loading in (("noise.csv", 0), ("blocks.csv", 1)):
+        signals = rng.normal(size=(40, 200)) + loading * rng.normal(size=(4, 200)).repeat(
+            10, axis=0
+        )
+        np.savetxt(name, np.corrcoef(signals), delimiter=",")
+    assert erlangen("compare", "noise.csv", "blocks.csv").out.startswith(
+        "The networks differ in weights"
+    )
+    assert "weights are not used" in erlangen("compare", "noise.csv", "blocks.csv", "--simple").out
+
+
+@pytest.fixture
+def folders(erlangen):
+    matrices = np.random.default_rng(0).uniform(1, 2, (2, 12, 8, 8))
+    matrices[0, :, 3] *= 2
+    matrices += matrices.mT
+    for folder, group in zip(("before", "after"), matrices, strict=True):
+        Path(folder).mkdir()
+        for subject, matrix in enumerate(group):
+            np.save(f"{folder}/sub{subject:02}_{folder}.npy", matrix)
+    return matrices
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_two_folders_are_two_groups(erlangen, folders, paired):
+    Path("before/.DS_Store").write_bytes(b"\0")
+    Path("before/old.html").write_text("<p>")
+    flags = "--matched", "--json", "--report", "r.html", "--plot", "g.png", *["--paired"] * paired
+    record = erlangen("compare", "before", "after", *flags).record
+    result = er.compare_groups(*folders, matched=True, paired=paired, rng=0)
+    assert (record["pvalue"], record["statistic"]) == (result.pvalue, result.statistic)
+    assert record["node_pvalues"] == result.node_pvalues.tolist()
+    assert len(record["edges"]) == len(result.different_edges()) > 0
+    assert "The groups differ" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_bad_folders_get_one_message(erlangen, folders):
+    file = "after/sub03_after.npy"
+    assert erlangen("compare", "before", file).refused("before is a folder")
+    assert erlangen("compare", file, file, "--matched").refused("two folders")
+    assert erlangen("compare", "before", "after", "--method", "exact").refused("--method")
+    assert erlangen("compare", "before", "after", "--report", file).refused("same file")
+    Path(file).rename("after/sub13_after.npy")
+    assert erlangen("compare", "before", "after", "--paired").refused("sub03_before", "partner")
+    Path("empty").mkdir()
+    assert erlangen("compare", "before", "empty").refused("empty", "two network files")

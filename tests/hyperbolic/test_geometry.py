@@ -74,6 +74,14 @@ def test_named_isometries():
     assert_allclose(h2.act(h2.translation(3, 4), 0, 0), (3, 4))
 
 
+@pytest.mark.parametrize("radius", [20, 36, 40, 200])
+def test_long_translations_and_geodesics(radius):
+    assert_allclose(h2.act(h2.translation(radius, 1), 0, 0), (radius, 1))
+    # Far out, a geodesic runs along the two radii and cuts the corner by log(sin(gap / 2)).
+    along = h2.geodesic(100 + radius, 0, 100 + radius, 2, 0.25)
+    assert_allclose(along, ((100 + radius - np.log(np.sin(1))) / 2, 0), atol=1e-9)
+
+
 def test_geodesic_divides_the_distance():
     start, end = points(2), points(3)
     between, whole = h2.geodesic(*start, *end, 0.3), h2.distance(*start, *end)

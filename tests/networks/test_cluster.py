@@ -36,6 +36,16 @@ def test_compare_gives_the_local_result(client, graphs, method):
     assert_array_equal(remote.null_distribution, local.null_distribution)
 
 
+def test_compare_groups_gives_the_local_result(client, graphs):
+    options = {"matched": True, "n_resamples": 99, "rng": 1}
+    local = er.compare_groups(graphs[:3], graphs[3:], **options)
+    with joblib.parallel_config(backend="dask"), distributed.get_task_stream(client) as stream:
+        remote = er.compare_groups(graphs[:3], graphs[3:], **options)
+    assert stream.data
+    assert_array_equal(remote.null_distribution, local.null_distribution)
+    assert_array_equal(remote.edge_pvalues, local.edge_pvalues)
+
+
 def test_compare_many_survives_the_death_of_a_worker(client, graphs, tmp_path):
     marker = tmp_path / "died"
 

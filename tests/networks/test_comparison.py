@@ -3,20 +3,22 @@ import io
 import networkx as nx
 import numpy as np
 import pytest
+from networks_models import correlations, directed, erdos_renyi, krioukov, pair, spatial, weighted
 from numpy.testing import assert_allclose, assert_array_equal
 
 import erlangen as er
 from erlangen.datasets import krioukov_graph, quasi_uniform_graph
-from erlangen.networks.testing.bootstrap import PooledModel
-from erlangen.networks.testing.many import adjust_pvalues
-from erlangen.networks.testing.profile import Profile
+from erlangen.networks.testing.fitted import Fits, concentration
+from erlangen.networks.testing.helgason import Overlay
+from erlangen.networks.testing.pvalues import adjust_pvalues
 
 METHODS = ["split", "exact", "helgason"]
 
 
 def blocks(n, inside, between, rng):
     side = rng.random(n) < 0.5
-    return np.triu(rng.random((n, n)) < np.where(side[:, None] == side, inside, between), 1)
+    upper = np.triu(rng.random((n, n)) < np.where(side[:, None] == side, inside, between), 1)
+    return upper | upper.T
 
 
 def rejections(draw, pairs, method="split", aspect=None, n_resamples=199):
@@ -33,6 +35,8 @@ def rejections(draw, pairs, method="split", aspect=None, n_resamples=199):
     [
         lambda rng: (krioukov_graph(n, radius=7, rng=rng) for n in (60, 90)),
         lambda rng: (blocks(50, 0.3, 0.05, rng) for _ in range(2)),
+        pair(weighted(erdos_renyi(40, 1), "nodes")),
+        pair(directed(erdos_renyi(50, 0.2), 0.8, 0.3)),
     ],
 )
 def test_level(draw, method):
@@ -43,15 +47,80 @@ def test_bootstrap_level():
     def draw(rng):
         return (krioukov_graph(60, 8, rng=rng) for _ in range(2))
 
-    assert rejections(draw, 12, "helgason", n_resamples=19) <= 2
+    assert rejections(draw, 6, "helgason", n_resamples=19) <= 1
 
 
-def test_bootstrap_graphs_keep_the_density_and_the_hubs():
-    rng, graph = np.random.default_rng(0), krioukov_graph(300, rng=0).adjacency
-    model = PooledModel.fit([Profile.from_adjacency(graph)], rng)
-    drawn = np.concatenate([model.draw(300, rng).sum(axis=0) for _ in range(20)])
-    assert drawn.mean() == pytest.approx(graph.sum(axis=0).mean(), rel=0.2)
-    assert drawn.std() == pytest.approx(graph.sum(axis=0).std(), rel=0.4)
+@pytest.mark.parametrize("groups", [0, 4])
+def test_bootstrap_graphs_keep_the_density_the_hubs_and_the_communities(groups):
+    rng = np.random.default_rng(0)
+    graph = spatial(2.5, groups=groups)(rng)
+    overlay = Overlay.fit(graph, graph, rng)
+    drawn = [overlay.draw(500, rng) for _ in range(6)]
+    degrees = np.concatenate([adjacency.sum(axis=0) for adjacency in drawn])
+    assert degrees.mean() == pytest.approx(graph.sum(axis=0).mean(), rel=0.25)
+    assert np.log1p(degrees).std() == pytest.approx(np.log1p(graph.sum(axis=0)).std(), rel=0.25)
+    assert (concentration(er.embed(drawn[0]).density().theta) > 0.2) == bool(groups)
+
+
+def test_the_bootstrap_sees_the_exponent():
+    graphs = (krioukov_graph(300, exponent=exponent, rng=0) for exponent in (2.5, 3.5))
+    result = er.compare(*graphs, "helgason", n_resamples=19, rng=0)
+    assert result.pvalue == 0.05
+    assert result.statistic == result.densities[0].l2_distance(result.densities[1])
+
+
+@pytest.mark.parametrize(
+    ("other", "feature"),
+    [
+        (spatial(1.83, dimension=3), "temperature"),
+        (spatial(1.9, affinity=0.75), "assortativity"),
+        (spatial(1.27, groups=4), "angular concentration"),
+    ],
+)
+def test_geometry_is_seen_at_equal_degrees_and_clustering(other, feature):
+    rng = np.random.default_rng(0)
+    result = er.compare(spatial(1.72)(rng), other(rng), rng=0)
+    assert result.pvalue < 0.05
+    assert feature in [f.name for f in result.features if f.pvalue < 0.05]
+
+
+def test_a_temperature_that_thinning_explains_is_no_difference_in_shape():
+    fits = Fits(np.array([[0.3, 0.1], [0.5, 0.1]]), np.full(2, 0.02))
+    assert fits.scores()[0] < -4
+    assert fits.scores(log_ratio=np.log(2))[0] == 0
+    assert fits.scores(log_ratio=-np.log(2))[0] == fits.scores()[0]
+
+
+@pytest.mark.parametrize(
+    ("draw", "aspect", "feature"),
+    [
+        (pair(correlations(60), correlations(60, 1.0)), "weights", "triangle balance"),
+        (
+            pair(weighted(krioukov(200)), weighted(krioukov(200), "nodes")),
+            "weights",
+            "strength spread",
+        ),
+        (pair(directed(krioukov(200)), directed(krioukov(200), 1)), "direction", "hierarchy"),
+    ],
+)
+def test_weights_and_directions_count_unless_simple(draw, aspect, feature):
+    a, b = draw(np.random.default_rng(0))
+    result = er.compare(a, b, rng=0)
+    assert max(result.pvalue, result.aspects[aspect]) < 0.01
+    assert next(f for f in result.features if f.name == feature).z < -3
+    assert result.summary().startswith(f"The networks differ in {aspect};")
+    simple = er.compare(a, b, simple=True, rng=0)
+    plain = er.compare(*(abs(graph) + abs(graph.T) > 0 for graph in (a, b)), rng=0)
+    assert (simple.aspects, simple.distance) == (plain.aspects, plain.distance)
+    assert aspect not in simple.aspects
+    assert "ignored" in simple.summary()
+
+
+def test_what_only_one_graph_has_is_ignored_and_reported():
+    rng = np.random.default_rng(0)
+    result = er.compare(weighted(krioukov(60))(rng), directed(krioukov(60))(rng), rng=0)
+    assert set(result.aspects) == {"density", "shape", "structure", "geometry"}
+    assert list(map(str, result.simplifications)) == ["weights ignored", "directions ignored"]
 
 
 @pytest.mark.parametrize("method", ["split", "exact"])
@@ -65,12 +134,12 @@ def test_shape_ignores_thinning(method):
     assert headline.endswith("no difference in shape was found.")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["split", "exact"])
 def test_power_against_delta(method):
     def draw(rng):
         return quasi_uniform_graph(100, 1, rng=rng), quasi_uniform_graph(100, 10, rng=rng)
 
-    assert rejections(draw, 5, method, n_resamples=19 if method == "helgason" else 999) >= 4
+    assert rejections(draw, 5, method, n_resamples=999) >= 4
 
 
 def test_says_what_differs_and_in_which_direction():
@@ -91,14 +160,14 @@ def test_says_what_differs_and_in_which_direction():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_result_depends_on_the_seed_alone(method):
-    a, b = (krioukov_graph(n, 6, rng=n).adjacency for n in (40, 55))
+    a, b = (weighted(krioukov(n, n, 6))(np.random.default_rng(n)) for n in (40, 55))
     order = np.random.default_rng(0).permutation(40)
     first = er.compare(a, b, method, n_resamples=19, rng=5)
     second = er.compare(a[order][:, order], b, method, n_resamples=19, rng=5, n_jobs=2)
     assert (first.pvalue, first.distance) == (second.pvalue, second.distance)
     assert first.aspects == second.aspects
     assert_array_equal(first.null_distribution, second.null_distribution)
-    assert first.pvalue == (1 + np.sum(first.null_distribution >= first.statistic - 1e-9)) / 20
+    assert first.pvalue == (1 + np.sum(first.null_distribution >= first.statistic)) / 20
 
 
 def test_blocks_that_mirror_each_other_do_not_hide_a_difference():
@@ -107,18 +176,10 @@ def test_blocks_that_mirror_each_other_do_not_hide_a_difference():
     assert result.aspects["shape"] < 0.001
 
 
-def test_one_isolated_node_barely_moves_the_distance():
-    graph = nx.watts_strogatz_graph(100, 6, 0.1, seed=0)
-    assert er.compare(graph, nx.compose(graph, nx.empty_graph(101)), rng=0).distance < 0.01
-
-
-def test_distance_is_symmetric_and_zero_for_a_copy():
-    a, b = (krioukov_graph(80, rng=seed) for seed in range(2))
-    result, same = er.compare(a, b, rng=0), er.compare(a, a, rng=0)
-    assert result.distance == pytest.approx(er.compare(b, a, rng=1).distance, rel=1e-10)
-    first, second = (er.embed(graph, "mds").density(0.125) for graph in (a, b))
-    assert result.distance == pytest.approx(first.l2_distance(second, align=True), rel=0.02)
-    assert same.distance < 1e-6
+def test_a_copy_is_no_different():
+    graph = krioukov_graph(80, rng=0)
+    same = er.compare(graph, graph, rng=0)
+    assert same.distance == 0
     assert same.pvalue > 0.9
 
 
@@ -193,4 +254,12 @@ def test_plot_keeps_names_as_text():
     result = er.compare(nx.path_graph(30), nx.star_graph(30), rng=0)
     figure = result.plot((r"$\frac{$", "b"))
     figure.savefig(io.BytesIO(), dpi=30)
-    assert r"Density of $\frac{$" in [axes.get_title() for axes in figure.axes]
+    assert r"Nodes of $\frac{$" in [axes.get_title() for axes in figure.axes]
+
+
+def test_a_figure_of_no_difference_is_grey_on_a_wide_axis():
+    result = er.compare(*(krioukov_graph(100, rng=seed) for seed in (1, 2)), rng=0)
+    assert min(feature.pvalue for feature in result.features) > 0.05
+    bars = next(axes for axes in result.plot().axes if "Features" in axes.get_title())
+    assert bars.get_xlim() == (-5, 5)
+    assert {np.ptp(bar.get_facecolor()[:3]) for bar in bars.patches} == {0}

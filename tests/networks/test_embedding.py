@@ -1,19 +1,22 @@
 import io
-import pickle
+import os
+import subprocess
+import sys
 
-import igraph
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
+from networks_models import correlations, spatial
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import erlangen as er
-from erlangen.networks.graph import Simplification, as_graph
+from erlangen.datasets import krioukov_graph
+from erlangen.networks.embedding.quality import hide_links
+from erlangen.networks.graph import adjacency_matrix
 
-METHODS = ["multilevel", "mds"]
+METHODS = ["multilevel", "routing", "mds"]
 AWKWARD = {
     "one node": nx.empty_graph(1),
     "no edges": nx.empty_graph(5),
@@ -47,6 +50,8 @@ def test_every_node_gets_coordinates(name, method):
     assert (np.linalg.norm(embedding.poincare, axis=1) < 1).all()
     assert f"{embedding.n_edges:,} edges" in embedding.summary()
     assert embedding.density().pdf(embedding.r[0], embedding.theta[0]) > 0
+    if embedding.n_edges:
+        assert np.isfinite([embedding.temperature, embedding.radius, embedding.exponent]).all()
 
 
 def test_scaling_keeps_the_hops_of_a_path():
@@ -81,17 +86,122 @@ def test_quality_against_its_definition(method):
     ("graph", "precision", "routing"),
     [
         (lambda: nx.karate_club_graph(), 0.9, 0.98),
-        (lambda: er.datasets.krioukov_graph(800, exponent=2.4, temperature=0.2, rng=7), 0.9, 0.99),
+        (lambda: krioukov_graph(800, exponent=2.4, temperature=0.2, rng=7), 0.9, 0.99),
         (lambda: nx.cycle_graph(200), 0.99, 0.99),
         (lambda: nx.path_graph(60), 0.99, 0.99),
         (lambda: nx.balanced_tree(3, 5), 0.95, 0.99),
         (lambda: nx.barabasi_albert_graph(500, 1, seed=0), 0.95, 0.99),
     ],
 )
-def test_default_embedding_is_good(graph, precision, routing):
-    quality = er.embed(graph()).quality()
+def test_the_routing_layout_routes(graph, precision, routing):
+    quality = er.embed(graph(), "routing").quality()
     assert quality.mean_average_precision > precision
     assert quality.greedy_routing > routing
+
+
+def test_a_forest_is_laid_out_as_one_and_the_summary_says_so():
+    embedding = er.embed(nx.disjoint_union(nx.balanced_tree(3, 4), nx.path_graph(9)))
+    assert embedding.quality().greedy_routing == 1
+    assert embedding.quality().hidden_link_auc is None
+    assert "laid out as a tree" in embedding.summary()
+
+
+@pytest.mark.parametrize(("temperature", "exponent"), [(0.2, 2.5), (0.4, 3.0), (0.6, 2.5)])
+@pytest.mark.parametrize("seed", [20, 21])
+def test_the_model_is_recovered(temperature, exponent, seed):
+    truth = krioukov_graph(1000, exponent=exponent, temperature=temperature, rng=seed)
+    embedding = er.embed(truth)
+    assert embedding.temperature == pytest.approx(temperature, abs=0.08)
+    assert embedding.exponent == pytest.approx(exponent, abs=0.35)
+    assert embedding.radius == pytest.approx(truth.radius, abs=1)
+    linked = embedding.degree > 0
+    pairs = np.triu(np.outer(linked, linked), 1)
+    assert np.corrcoef(distances(embedding)[pairs], distances(truth)[pairs])[0, 1] > 0.88
+    assert embedding.r[linked].max() <= embedding.radius
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_link_probabilities_are_calibrated(method):
+    graph = nx.relabel_nodes(nx.Graph(krioukov_graph(300, rng=1).adjacency), lambda i: ("n", i))
+    graph.remove_nodes_from(list(nx.isolates(graph)))
+    embedding, (u, v) = er.embed(graph, method), np.triu_indices(len(graph), 1)
+    labels = list(graph)
+    p = embedding.link_probability([labels[i] for i in u], [labels[j] for j in v])
+    linked = nx.to_numpy_array(graph)[u, v]
+    assert p.sum() == pytest.approx(linked.sum(), rel=0.06)
+    likeliest = np.argsort(-p)[:2000]
+    assert p[likeliest].mean() == pytest.approx(linked[likeliest].mean(), abs=0.04)
+    assert embedding.link_probability(labels[0], labels[1]) == p[0]
+    assert embedding.link_probability(labels[0], labels[:2]).tolist() == [0, p[0]]
+    with pytest.raises(er.InputError, match="no node 'm'"):
+        embedding.link_probability(labels[0], "m")
+
+
+def test_hidden_links_are_found_nearly_as_well_as_by_the_truth():
+    truth = krioukov_graph(600, temperature=0.6, rng=3)
+    kept, hidden = hide_links(truth.adjacency, np.random.default_rng(0))
+    rest = adjacency_matrix(600, kept)
+    assert len(hidden) == truth.adjacency.nnz // 20
+    assert nx.number_connected_components(nx.Graph(rest)) == nx.number_connected_components(
+        nx.Graph(truth.adjacency)
+    )
+    linked = rest.sum(axis=0) > 0
+    candidates = np.triu((rest.toarray() == 0) & np.outer(linked, linked), 1)
+    wanted = truth.adjacency.toarray()[candidates]
+    found, best = (
+        roc_auc_score(wanted, -distances(e)[candidates]) for e in (er.embed(rest), truth)
+    )
+    assert found > best - 0.03
+    whole = er.embed(truth)
+    assert whole.quality().hidden_link_auc == pytest.approx(found, abs=0.03)
+    assert "observed links" in whole.summary()
+    assert "hidden links" in whole.summary()
+
+
+def test_a_random_graph_scores_on_observed_links_but_not_on_hidden_ones():
+    quality = er.embed(nx.gnm_random_graph(400, 1600, seed=0)).quality()
+    assert quality.mean_average_precision > 5 * 8 / 400
+    assert quality.hidden_link_auc == pytest.approx(0.5, abs=0.08)
+
+
+def test_degrees_that_vary_by_chance_give_one_radius():
+    embedding = er.embed(nx.watts_strogatz_graph(200, 10, 0.3, seed=0))
+    assert embedding.r.std() < 2 * np.log(embedding.degree).std() / 3
+
+
+def test_angular_communities_keep_their_gaps_and_isolated_nodes_make_none():
+    def concentration(graph):
+        density = er.embed(sparse.block_diag([graph, np.zeros((50, 50))])).density()
+        assert density.r.size == np.count_nonzero(graph.sum(axis=0))
+        return abs(np.exp(1j * np.outer(np.arange(1, 9), density.theta)).mean(axis=1)).max()
+
+    rng = np.random.default_rng(0)
+    assert concentration(spatial(2.5, groups=4)(rng)) > 0.5
+    assert concentration(spatial(2.5)(rng)) < 0.15
+
+
+def test_a_correlation_matrix_is_mapped_by_its_strongest_links():
+    matrix = correlations(100, 1.0)(np.random.default_rng(0))
+    embedding = er.embed(matrix)
+    assert embedding.simplification.strongest == 7
+    assert "7 strongest links" in embedding.summary()
+    strongest = np.argsort(-matrix)[:, 1:8]
+    expected = {frozenset((u, v)) for u in range(100) for v in strongest[u]}
+    assert set(map(frozenset, embedding.edges.tolist())) == expected
+    nearest = np.argsort(distances(embedding))[:, 1]
+    assert (matrix[np.arange(100), nearest] > 0.25).all()
+
+
+@pytest.mark.parametrize("weight", [1, 0.5])
+def test_a_clique_is_not_embedded_in_silence(weight):
+    assert "mean nothing" in er.embed(np.full((30, 30), weight)).summary()
+
+
+def test_no_cache_folder_is_needed():
+    """Numba's locator for notebooks, alone, finds no folder for any file."""
+    code = "import erlangen as er; print(er.embed([[0, 1], [1, 0]], 'mds').n_edges)"
+    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment).strip() == b"1"
 
 
 def test_large_graphs_use_landmarks_and_sampled_scores():
@@ -102,23 +212,6 @@ def test_large_graphs_use_landmarks_and_sampled_scores():
     assert sampled.mean_average_precision == pytest.approx(exact.mean_average_precision, abs=0.04)
 
 
-@pytest.mark.parametrize(
-    "graph",
-    [
-        nx.gnm_random_graph(300, 200, seed=0),
-        nx.random_regular_graph(3, 100, seed=0),
-        nx.random_labeled_tree(200, seed=0),
-        nx.convert_node_labels_to_integers(nx.grid_2d_graph(6, 7, periodic=True)),
-        nx.disjoint_union_all(map(nx.cycle_graph, (3, 4, 4, 7))),
-        nx.windmill_graph(20, 3),
-    ],
-)
-def test_numbering_is_canonical(graph):
-    first = as_graph(graph).adjacency
-    for seed in range(3):
-        assert (as_graph(shuffled(graph, seed)).adjacency != first).nnz == 0
-
-
 @pytest.mark.parametrize("method", METHODS)
 def test_coordinates_follow_the_labels(method):
     graph = nx.gnm_random_graph(40, 150, seed=2)  # it has no symmetry
@@ -127,39 +220,6 @@ def test_coordinates_follow_the_labels(method):
     assert {frozenset(second.nodes[i] for i in edge) for edge in second.edges} == set(
         map(frozenset, graph.edges)
     )
-
-
-def test_all_input_types_agree():
-    graph = nx.gnm_random_graph(30, 80, seed=3)
-    matrix = nx.to_numpy_array(graph)
-    forms = [matrix, matrix > 0, sparse.coo_matrix(matrix), np.triu(matrix) * 3]
-    for form in [*forms, igraph.Graph.from_networkx(graph), pd.DataFrame(matrix).iloc[::-1]]:
-        assert_array_equal(er.embed(form, "mds").r, er.embed(graph, "mds").r)
-
-
-def test_simplification_is_reported():
-    graph = nx.MultiDiGraph([("a", "b"), ("b", "a"), ("a", "b"), ("c", "c")])
-    graph.add_weighted_edges_from([("b", "c", -2.5), ("a", "c", 0)])
-    embedding = er.embed(graph)
-    assert embedding.simplification == Simplification(True, True, loops=1, repeats=2, zeros=1)
-    assert embedding.degree.tolist() == [1, 2, 1]
-    assert "loops dropped: 1" in pickle.loads(pickle.dumps(embedding)).summary()
-
-
-@pytest.mark.parametrize(
-    ("graph", "message"),
-    [
-        (nx.Graph(), "no nodes"),
-        ("edges.txt", "read_graph"),
-        (np.ones((5, 2)), "square"),
-        ([[0, 1], [1]], "differ in length"),
-        ([[0, np.nan], [1, 0]], "NaN"),
-        (sparse.coo_array((10**12, 10**12)), "limit"),
-    ],
-)
-def test_bad_graphs(graph, message):
-    with pytest.raises(er.InputError, match=message):
-        er.embed(graph)
 
 
 @pytest.mark.parametrize("model", ["native", "poincare"])

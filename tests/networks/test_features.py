@@ -3,15 +3,23 @@ from itertools import combinations, permutations
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.stats import rankdata, zscore
 
-from erlangen.hyperbolic import spherical_function
-from erlangen.networks.graph import as_graph
-from erlangen.networks.testing.blocks import Source
-from erlangen.networks.testing.features import NAMES, block_features
+from erlangen.networks.descriptors import describe
+from erlangen.networks.features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
+from erlangen.networks.inputs import as_graph
+from erlangen.networks.testing.blocks import as_sources
 
 
 def source(graph):
-    return Source.from_adjacency(as_graph(graph).adjacency)
+    return as_sources(*[as_graph(graph)] * 2)[0]
+
+
+def whole(graph, group):
+    """Return a group of features of the one block that holds every node."""
+    cut = source(graph)
+    values = cut.cut(1, cut.n, cut.density, np.random.default_rng(0))[0, 0, 1:]
+    return [values[cut.names.index(name)] for name in group]
 
 
 @pytest.mark.parametrize("edges", [14, 40])
@@ -34,26 +42,89 @@ def test_features_against_enumeration(edges):
         for d in graph[c]
         if d != b
     ]
-    hops = np.minimum(nx.floyd_warshall_numpy(graph), 5)[np.triu_indices(14, 1)]
+    at_ends = np.log1p(degree)[np.array(list(graph.to_directed().edges))]
     expected = [
-        nx.density(graph),
         degree.std() / degree.mean(),
         np.log1p(degree.mean()) - np.log1p(degree).mean(),
         closed.sum() / open_.sum(),
         np.mean(closed / open_),
         sum(weight(*w) for w in walks if linked(w[0], w[3])) / sum(weight(*w) for w in walks),
-        *(spherical_function(t, hops).mean() for t in (0, 1, 2)),
+        np.corrcoef(at_ends.T)[0, 1],
     ]
-    whole = block_features(source(graph).edges, 14, (1, 1, 14), 1, np.random.default_rng(0))
-    assert dict(zip(NAMES, whole[0, 0], strict=True)) == pytest.approx(
-        dict(zip(NAMES, expected, strict=True))
+    assert whole(graph, STRUCTURE) == pytest.approx(expected)
+
+
+def test_weights_and_directions_against_enumeration():
+    rng, graph = np.random.default_rng(0), nx.gnm_random_graph(12, 36, seed=0)
+    linked = nx.to_numpy_array(graph)
+    arcs = linked * rng.uniform(1, 5, (12, 12)) * (np.triu(rng.random((12, 12))) < 0.6)
+    degree, (u, v) = linked.sum(axis=0), np.array(graph.edges).T
+    ranks = (
+        rankdata((arcs + arcs.T)[u, v] / np.add(arcs[u, v] > 0, arcs[v, u] > 0, dtype=int)) - 0.5
+    ) / 36
+    score, flow = np.zeros((12, 12)), (arcs - arcs.T) / np.maximum(arcs + arcs.T, 1)
+    score[u, v] = score[v, u] = zscore(ranks)
+    logs = np.log1p(degree)
+
+    def agreement(values):
+        products = [
+            np.mean([values[i, a] * values[i, b] for a, b in combinations(graph[i], 2)])
+            for i in graph
+        ]
+        return np.average(products, weights=degree)
+
+    def over_cycles(length, value):
+        cycles = [c for c in nx.simple_cycles(graph, length) if len(c) == length]
+        weights = [np.prod(degree[c] ** -0.5) for c in cycles]
+        return np.average([value(c, np.roll(c, 1)) for c in cycles], weights=weights)
+
+    overlap = (linked @ linked)[u, v] / (np.minimum(degree[u], degree[v]) - 1)
+    assert whole(arcs, WEIGHTS) == pytest.approx(
+        [
+            0.5,
+            ranks.std(),
+            agreement(score),
+            np.corrcoef(ranks, logs[u] + logs[v])[0, 1],
+            np.corrcoef(ranks, overlap)[0, 1],
+            *(over_cycles(length, lambda a, b: score[a, b].prod()) for length in (3, 4)),
+        ]
     )
+    assert whole(arcs, DIRECTION) == pytest.approx(
+        [
+            1 - abs(flow[u, v]).mean(),
+            agreement(flow),
+            np.mean(flow[u, v] * (logs[v] - logs[u])),
+            over_cycles(3, lambda a, b: np.mean(flow[a, b] * np.roll(flow[a, b], 1))),
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.karate_club_graph(),
+        nx.planted_partition_graph(4, 40, 0.3, 0.02, seed=0),
+        nx.watts_strogatz_graph(200, 6, 0.1, seed=0),
+        nx.complete_graph(9),
+        nx.path_graph(4),
+    ],
+)
+def test_modularity_against_dense_eigenvalues(graph):
+    linked = nx.to_numpy_array(graph, weight=None)
+    degree = linked.sum(axis=0)
+    matrix = (linked - np.outer(degree, degree) / degree.sum()) / np.sqrt(
+        np.outer(degree + 1, degree + 1)
+    )
+    first, *next_two = np.maximum(np.linalg.eigvalsh(matrix)[::-1][:3], 0)
+    found = describe([as_graph(linked)], 1, False)
+    values = [found.values[0, found.names.index(name)] for name in GEOMETRY]
+    assert values == pytest.approx([first, np.mean(next_two)], abs=2e-3)
 
 
 def test_thinning_scales_closure_but_not_the_reported_density():
     clique = source(nx.complete_graph(200))
     features, slope = clique.cut_with_slope(20, 20, 100, 0.5, np.random.default_rng(0))
-    closure = NAMES.index("triangle closure")
+    closure = 1 + clique.names.index("triangle closure")
     assert (features[..., 0] == 1).all()
     assert features[..., closure].mean() == pytest.approx(0.5, abs=0.02)
     assert slope[closure] == pytest.approx(0.5, abs=0.05)

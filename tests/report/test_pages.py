@@ -2,10 +2,13 @@ import html
 import re
 
 import igraph
+import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 
 import erlangen as er
+from erlangen.networks.testing.narrative import DEFINITIONS
 
 MARKUP = "</script><img src=x onerror=faults.push('ran')> & \"Zoë\" $\\frac$ 北京"
 
@@ -71,7 +74,9 @@ def test_hover_names_the_node_that_is_drawn_there(club, browse):
         search.dispatchEvent(new Event("input"));
         return [pixels, [...tips, tip.textContent], document.querySelector("td").textContent];
     """
-    pixels, tips, hub = browse(er.report.embedding_page(er.embed(club), MARKUP), steps)
+    with matplotlib.rc_context({"savefig.bbox": "tight"}):  # as many people's settings have it
+        page = er.report.embedding_page(er.embed(club), MARKUP)
+    pixels, tips, hub = browse(page, steps)
     assert tips == [f"{MARKUP} (17 neighbours)", None, "member 32 (12 neighbours)"]
     assert hub == MARKUP
     # Edges and paper are grey; only nodes have a hue.
@@ -95,9 +100,45 @@ def test_a_comparison_page_has_both_discs_and_every_feature(club, browse):
     tips, cells = browse(page, steps)
     assert headline(page) == result.summary().splitlines()[0]
     assert tips == [None, "33 (4 neighbours)"]
-    assert {MARKUP, "grid", *(feature.name for feature in result.features)} <= set(cells)
+    for feature in result.features:
+        assert cells[cells.index(feature.name) + 4].strip() == DEFINITIONS[feature.name]
     with pytest.raises(er.InputError, match="each of the two"):
         er.report.comparison_page(result, embeddings=[er.embed(club)])
+
+
+def test_search_marks_every_match_and_says_when_there_is_none(club, browse):
+    steps = """
+        const [search, stage] = ["input", ".stage"].map((s) => document.querySelector(s));
+        const found = ["member 3", "nobody", ""].map((text) => {
+          search.value = text;
+          search.dispatchEvent(new Event("input"));
+          const count = document.querySelector("output").textContent;
+          return [count, document.querySelectorAll(".ring").length];
+        });
+        return [found, search.getBoundingClientRect().bottom <= stage.getBoundingClientRect().top];
+    """
+    found, above = browse(er.report.embedding_page(er.embed(club)), steps)
+    assert found == [["4 nodes match", 4], ["No node matches", 0], ["", 0]]
+    assert above
+
+
+def test_a_group_page_names_what_differs_and_fits_a_phone(browse):
+    names = [MARKUP, *(f"superior temporal gyrus {i}" for i in range(7))]
+    matrices = np.random.default_rng(0).uniform(1, 2, (24, 8, 8))
+    matrices[:12, 0] *= 2
+    frames = [pd.DataFrame(matrix + matrix.T, names, names) for matrix in matrices]
+    result = er.compare_groups(frames[:12], frames[12:], matched=True, n_resamples=999, rng=0)
+    steps = """
+        document.querySelector("main").style.cssText = "width: 350px; margin: 0";
+        const edges = [...document.querySelectorAll("td, img")].map(
+          (element) => element.getBoundingClientRect().right);
+        return [Math.max(...edges), document.querySelector("td").textContent];
+    """
+    page = er.report.group_page(result, (MARKUP, "controls"))
+    right, first = browse(page, steps)
+    assert headline(page) == result.summary().splitlines()[0]
+    assert right <= 390
+    assert first == MARKUP
 
 
 def test_undecodable_names_are_spelled_out():

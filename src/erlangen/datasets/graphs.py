@@ -13,7 +13,7 @@ from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.special import gauss_rule
 from ..networks.graph import require_size
-from ..networks.links import draw_links
+from ..networks.links import draw_links, radial_quantile
 
 # Past this radius, angles in double precision no longer separate the points at the rim.
 _MAX_RADIUS = 60.0
@@ -112,15 +112,8 @@ def _draw(
     _require(0 < radius <= _MAX_RADIUS, f"radius must be positive and at most {_MAX_RADIUS:g}")
     require_size(n, _link_probability(delta, radius, threshold, temperature) * n * (n - 1) / 2)
     rng = as_generator(rng)
-    r, theta = _radial_quantile(1 - rng.random(n), delta, radius), rng.uniform(0, 2 * np.pi, n)
+    r, theta = radial_quantile(1 - rng.random(n), delta, radius), rng.uniform(0, 2 * np.pi, n)
     return HyperbolicGraph(draw_links(r, theta, threshold, temperature, rng), r, theta, radius)
-
-
-def _radial_quantile(q: Array, delta: float, radius: float) -> Array:
-    """Solve ``sinh(delta r / 2) = sqrt(q) sinh(delta R / 2)`` without overflow."""
-    tail = np.exp(-delta * radius)
-    scaled = np.sqrt(q) * -np.expm1(-delta * radius) / 2
-    return np.maximum(radius + 2 / delta * np.log(scaled + np.sqrt(scaled**2 + tail)), 0)
 
 
 @lru_cache(maxsize=256)
@@ -128,7 +121,7 @@ def _link_probability(delta: float, radius: float, threshold: float, temperature
     """Return the probability that two nodes are linked."""
     u, weights = gauss_rule(1.0, _NODES)
     # Quantiles u^6 crowd the nodes towards the centre, where the hubs are.
-    r, mass = _radial_quantile(u**6, delta, radius), 6 * u**5 * weights
+    r, mass = radial_quantile(u**6, delta, radius), 6 * u**5 * weights
     # The smooth link is a step link whose threshold has logistic noise.
     noise = np.linspace(-30, 30, 2 * _NODES + 1)
     chance = expit(noise) * expit(-noise)

@@ -88,6 +88,11 @@ def align(fixed: Cloud, moving: Cloud, kernel: Kernel, n_starts: int) -> Cloud:
         climbs.append((state, climb, heading, centre))
 
 
+def turn(fixed: Cloud, moving: Cloud, kernel: Kernel) -> Cloud:
+    """Return `moving` after its best rotation or reflection about the origin, to half a sector."""
+    return moving.turned(*_rotations(fixed, moving, kernel, 1)[0])
+
+
 def representatives(cloud: Cloud, count: int) -> Array:
     """Return up to `count` rows, spread evenly by distance from the mean, whatever their order."""
     rows = np.flatnonzero(cloud.weights)

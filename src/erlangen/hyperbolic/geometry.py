@@ -16,6 +16,8 @@ _MEAN_TOLERANCE = 1e-10
 _MEAN_STEPS = 200
 # Coordinates stored in single precision satisfy the hyperboloid's equation this well.
 _HYPERBOLOID_TOLERANCE = 1e-6
+# The relative error of a product of two entries, each from a few operations.
+_DETERMINANT_ROUNDING = 16 * np.finfo(float).eps
 
 
 def as_disc(r: ArrayLike, theta: ArrayLike) -> Array:
@@ -126,6 +128,8 @@ def act(matrix: ArrayLike, r: ArrayLike, theta: ArrayLike) -> tuple[Array, Array
     matrix : array_like, shape (..., 2, 2)
         Real matrices ``[[a, b], [c, d]]`` that act on the half-plane as ``(a z + b) / (c z + d)``.
         With a negative determinant they act on the conjugate of ``z`` and reverse orientation.
+        One that moves the origin by over 34 has lost its determinant to rounding, and is taken to
+        have 1.
     r, theta : array_like
         The points, broadcast against the matrices.
 
@@ -140,6 +144,10 @@ def act(matrix: ArrayLike, r: ArrayLike, theta: ArrayLike) -> tuple[Array, Array
         raise InputError(f"An isometry is a 2 x 2 matrix, not one of shape {matrix.shape}.")
     a, b, c, d = (matrix[..., row, column] for row in range(2) for column in range(2))
     determinant = a * d - b * c
+    # The entries of a long translation are so large that their rounding buries its determinant.
+    rounding = _DETERMINANT_ROUNDING * (np.abs(a * d) + np.abs(b * c))
+    near_one = [np.abs(determinant - unit) <= rounding for unit in (1, -1)]
+    determinant = np.select(near_one, [1.0, -1.0], determinant)
     if (determinant == 0).any():
         raise InputError("The matrix is singular; an isometry has determinant 1 or -1.")
     sign, scale = np.sign(determinant), 2 * np.sqrt(np.abs(determinant))
@@ -189,9 +197,9 @@ def geodesic(
     share = _checks.finite(share, "share")
     (r1, theta1), (r2, theta2) = _checks.polar(r1, theta1), _checks.polar(r2, theta2)
     length = np.maximum(distance(r1, theta1, r2, theta2), np.finfo(float).eps)
-    first = np.sinh((1 - share) * length) * np.sinh(r1) * np.exp(1j * theta1)
-    second = np.sinh(share * length) * np.sinh(r2) * np.exp(1j * theta2)
-    point = (first + second) / np.sinh(length)
+    first = np.sinh((1 - share) * length) / np.sinh(length) * np.sinh(r1) * np.exp(1j * theta1)
+    second = np.sinh(share * length) / np.sinh(length) * np.sinh(r2) * np.exp(1j * theta2)
+    point = first + second
     return np.arcsinh(np.abs(point)), _angle(point)
 
 

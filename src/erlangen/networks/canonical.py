@@ -18,19 +18,42 @@ from .._typing import Array
 # enough to meet the short cycles of a sparse graph.
 _SEARCH_BUDGET = 2**22
 _LEAST_SEARCH = 256
+# Weights and directions this many links away tell nodes apart; the structure does the rest.
+_LINK_ROUNDS = 3
 
 
-def canonical_order(adjacency: sparse.csr_array) -> Array:
-    """Return the nodes in an order that is the same, up to a symmetry, for isomorphic graphs."""
+def canonical_order(adjacency: sparse.csr_array, links: tuple[Array, Array] | None = None) -> Array:
+    """Return the nodes in an order that is the same, up to a symmetry, for isomorphic graphs.
+
+    `links` holds `Graph.edges` and `Graph.arcs`, if weights and directions are to count.
+    """
     n = adjacency.shape[0]
     indptr, indices = adjacency.indptr, adjacency.indices
     colours = _ball_growth(indptr, indices, max(_SEARCH_BUDGET // n, _LEAST_SEARCH))
+    if links is not None:
+        colours = _mix_in_links(colours, *links)
     order = np.argsort(colours)
     sorted_colours = colours[order]
     cell = np.searchsorted(sorted_colours, colours)
     end = np.searchsorted(sorted_colours, sorted_colours, side="right")
     _refine(indptr, indices, order, np.argsort(order), cell, end)
     return order
+
+
+def _mix_in_links(colours: Array, edges: Array, arcs: Array) -> Array:
+    """Hash each node's colour with those of its neighbours and the weights to and from them."""
+    kinds = np.unique(arcs, return_inverse=True)[1].reshape(-1, 2).astype(np.uint64)
+    seen = _hash(_hash(kinds) + kinds[:, ::-1]).ravel()
+    colours = colours.astype(np.uint64)
+    for _ in range(_LINK_ROUNDS):
+        np.add.at(colours, edges.ravel(), _hash(seen + colours[edges[:, ::-1].ravel()]))
+    return colours
+
+
+def _hash(keys: Array) -> Array:
+    """Scramble 64-bit integers, by multiplications that wrap around and a shift between them."""
+    keys = (keys + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return (keys ^ (keys >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @compiled

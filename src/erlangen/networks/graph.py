@@ -1,7 +1,8 @@
-"""Reduce any supported graph to a simple undirected one, and record what that changed."""
+"""The graph type: labelled nodes, and links that keep their weights, signs and directions."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,7 @@ MAX_EDGES = 20_000_000
 
 @dataclass(frozen=True)
 class Simplification:
-    """What was set aside to make a graph simple and undirected.
-
-    The rule: two different nodes are joined if any link between them, in either direction, has a
-    weight other than zero.
+    """What the input held, and what an analysis set aside.
 
     Attributes
     ----------
@@ -33,6 +31,10 @@ class Simplification:
         Links that were merged with another between the same two nodes.
     zeros : int
         Listed links of weight zero, which were dropped.
+    directions_used, weights_used : bool
+        Whether the analysis used them.
+    strongest : int
+        If not 0, each node kept only this many of its strongest links.
     """
 
     directed: bool
@@ -40,13 +42,27 @@ class Simplification:
     loops: int
     repeats: int
     zeros: int
+    directions_used: bool = False
+    weights_used: bool = False
+    strongest: int = 0
+
+    @classmethod
+    def of_all(cls, records: Sequence["Simplification"]) -> "Simplification":
+        """Return one record for many graphs: counts are added, and a flag is set if any has it."""
+        columns = zip(*map(astuple, records), strict=True)
+        merged: list[Any] = [any(x) if isinstance(x[0], bool) else sum(x) for x in columns]
+        return cls(*merged)
 
     def __str__(self) -> str:
+        weights = f"weights {'used' if self.weights_used else 'ignored'}"
+        if self.strongest:
+            weights = f"too dense to map, so each node kept its {self.strongest} strongest links"
+        merged = "repeated" if self.directions_used else "repeated or reciprocal"
         changes = {
-            "directions ignored": self.directed,
-            "weights ignored": self.weighted,
+            f"directions {'used' if self.directions_used else 'ignored'}": self.directed,
+            weights: self.weighted,
             f"loops dropped: {self.loops:,}": self.loops,
-            f"repeated or reciprocal links merged: {self.repeats:,}": self.repeats,
+            f"{merged} links merged: {self.repeats:,}": self.repeats,
             f"links of weight zero dropped: {self.zeros:,}": self.zeros,
         }
         return "; ".join(text for text, made in changes.items() if made) or "used as given"
@@ -54,50 +70,102 @@ class Simplification:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A simple undirected graph, numbered by its structure and not by the input's order.
+    """A graph without loops or repeated links.
 
     Attributes
     ----------
     nodes : tuple
-        The labels, in input order.
-    position : ndarray, shape (n,)
-        The row of `adjacency` for each label.
-    adjacency : csr_array, shape (n, n)
-        Symmetric, with sorted indices.
+        The labels.
+    edges : ndarray, shape (m, 2)
+        Each linked pair once, as positions in `nodes`, the lower first. The rows are sorted.
+    arcs : ndarray, shape (m, 2)
+        The weight from each edge's first node to its second, and back; 0 where no link goes that
+        way. Without directions the two are equal.
     simplification : Simplification
     """
 
     nodes: tuple[Hashable, ...]
-    position: Array
-    adjacency: sparse.csr_array
+    edges: Array
+    arcs: Array
     simplification: Simplification
 
+    @property
+    def n(self) -> int:
+        """The number of nodes."""
+        return len(self.nodes)
 
-def as_graph(graph: Any) -> Graph:
-    """Validate and simplify a NetworkX or igraph graph, or an adjacency matrix."""
-    if isinstance(graph, Graph):
-        return graph
-    if hasattr(graph, "get_edgelist"):
-        nodes, ends, weights, directed = _from_igraph(graph)
-    elif hasattr(graph, "number_of_nodes"):
-        nodes, ends, weights, directed = _from_networkx(graph)
-    else:
-        nodes, ends, weights, directed = _from_matrix(getattr(graph, "adjacency", graph))
-    if not nodes:
-        raise InputError("The graph has no nodes; check that it was read correctly.")
-    zero = weights == 0
-    loop = (ends[:, 0] == ends[:, 1]) & ~zero
-    links = ends[~zero & ~loop]
-    adjacency = adjacency_matrix(len(nodes), links)
-    simplification = Simplification(
-        directed=directed,
-        weighted=bool((weights[~zero] != 1).any()),
-        loops=int(loop.sum()),
-        repeats=len(links) - adjacency.nnz // 2,
-        zeros=int(zero.sum()),
-    )
-    position = np.argsort(canonical_order(adjacency))
-    return Graph(nodes, position, adjacency_matrix(len(nodes), position[links]), simplification)
+    @property
+    def weighted(self) -> bool:
+        """Whether the links have weights."""
+        return self.simplification.weights_used
+
+    @property
+    def directed(self) -> bool:
+        """Whether the links have directions."""
+        return self.simplification.directions_used
+
+    @property
+    def density(self) -> float:
+        """The share of pairs that are linked."""
+        return len(self.edges) / max(self.n * (self.n - 1) / 2, 1)
+
+    @property
+    def degree(self) -> Array:
+        """The number of neighbours of each node, in either direction."""
+        return np.bincount(self.edges.ravel(), minlength=self.n)
+
+    @property
+    def weights(self) -> Array:
+        """The weight of each edge: the mean of its links."""
+        there, back = self.arcs.T
+        return np.where((there == 0) | (back == 0), there + back, there / 2 + back / 2)
+
+    @property
+    def flows(self) -> Array:
+        """The direction of each edge, from 1 if it only goes forwards to -1 if only backwards."""
+        there, back = np.abs(self.arcs).T
+        return (there - back) / np.maximum(there + back, np.finfo(float).tiny)
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """The symmetric 0-1 matrix."""
+        return adjacency_matrix(self.n, self.edges)
+
+    def keeping(self, *, weights: bool, directions: bool) -> "Graph":
+        """Return the graph with or without weights and directions.
+
+        If it has none to keep, its links count as having weight 1, or as going both ways.
+        """
+        graph, repeats = self, self.simplification.repeats
+        if self.directed and not directions:
+            repeats += int(self.arcs.all(axis=1).sum())
+            graph = replace(self, arcs=both_ways(self.weights))
+        if self.weighted and not weights:
+            arcs = self.arcs != 0 if directions else np.ones(self.arcs.shape)
+            graph = replace(self, arcs=arcs.astype(float))
+        record = replace(
+            self.simplification, repeats=repeats, directions_used=directions, weights_used=weights
+        )
+        return replace(graph, simplification=record)
+
+    def renumbered(self, order: Array) -> "Graph":
+        """Return the same graph with the nodes ``nodes[order]``."""
+        first, second = np.argsort(order)[self.edges.T]
+        edges = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
+        arcs = np.where((first > second)[:, None], self.arcs[:, ::-1], self.arcs)
+        rows = np.argsort(edges[:, 0] * self.n + edges[:, 1])
+        nodes = tuple(self.nodes[i] for i in order.tolist())
+        return Graph(nodes, edges[rows].astype(np.int32), arcs[rows], self.simplification)
+
+    def canonical_order(self) -> Array:
+        """Return the nodes in an order that depends on the links alone, up to a symmetry."""
+        plain = not (self.weighted or self.directed)
+        return canonical_order(self.adjacency, None if plain else (self.edges, self.arcs))
+
+
+def both_ways(weights: Array) -> Array:
+    """Return the `Graph.arcs` of undirected edges."""
+    return np.broadcast_to(weights[:, None], (weights.size, 2))
 
 
 def adjacency_matrix(n: int, edges: Array) -> sparse.csr_array:
@@ -124,62 +192,3 @@ def require_size(n_nodes: int, n_edges: float) -> None:
             f"A graph of {n_nodes:,} nodes and {n_edges:,.0f} links is past the limit of "
             f"{MAX_NODES:,} nodes and {MAX_EDGES:,} links; use a subgraph on sampled nodes."
         )
-
-
-_Links = tuple[tuple[Hashable, ...], Array, Array, bool]
-
-
-def _from_igraph(graph: Any) -> _Links:
-    require_size(graph.vcount(), graph.ecount())
-    nodes = graph.vs["name"] if graph.is_named() else range(graph.vcount())
-    ends = np.array(graph.get_edgelist(), dtype=int).reshape(-1, 2)
-    weights = _weights(graph.es["weight"]) if graph.is_weighted() else np.ones(len(ends))
-    return tuple(nodes), ends, weights, graph.is_directed()
-
-
-def _from_networkx(graph: Any) -> _Links:
-    require_size(graph.number_of_nodes(), graph.number_of_edges())
-    index = {node: i for i, node in enumerate(graph)}
-    links = list(graph.edges(data="weight"))
-    ends = np.array([(index[u], index[v]) for u, v, _ in links], dtype=int).reshape(-1, 2)
-    return tuple(index), ends, _weights([link[2] for link in links]), graph.is_directed()
-
-
-def _weights(values: list[Any]) -> Array:
-    """Return link attributes, of any type, as objects that compare with 0 and 1."""
-    return np.array([1 if value is None else value for value in values], dtype=object)
-
-
-def _from_matrix(matrix: Any) -> _Links:
-    labels = getattr(matrix, "columns", None)
-    if labels is not None and set(labels) == set(matrix.index) and labels.is_unique:
-        matrix = matrix.loc[labels]
-    if not sparse.issparse(matrix):
-        try:
-            matrix = np.asarray(matrix)
-        except ValueError:
-            raise InputError("The rows of the adjacency matrix differ in length.") from None
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError(
-            "A graph is a NetworkX or igraph graph, or an adjacency matrix of real numbers. "
-            "For a file, call erlangen.read_graph(path) first."
-        )
-    n = matrix.shape[0]
-    if matrix.shape != (n, n):
-        raise InputError(
-            f"An adjacency matrix is square, but this one has shape {matrix.shape}. "
-            "For a list of edges, pass networkx.Graph(edges) or igraph.Graph(edges)."
-        )
-    # A symmetric matrix stores each link twice.
-    require_size(n, (matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)) / 2)
-    if matrix.dtype == np.float16:  # scipy.sparse has no half precision
-        matrix = matrix.astype(np.float32)
-    matrix = sparse.csr_array(matrix, dtype=float, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    if not np.isfinite(matrix.data).all():
-        raise InputError("The adjacency matrix holds NaN or infinity; use 0 for a missing link.")
-    directed = bool((matrix != matrix.T).nnz)
-    links = matrix.tocoo() if directed else sparse.triu(matrix, format="coo")
-    nodes = tuple(range(n) if labels is None else labels)
-    return nodes, np.column_stack(links.coords), links.data, directed

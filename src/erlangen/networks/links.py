@@ -1,4 +1,4 @@
-"""Draw the links between points of the hyperbolic plane."""
+"""Draw points of the hyperbolic plane, and the links between them."""
 
 import math
 
@@ -12,6 +12,13 @@ from .graph import adjacency_matrix
 
 # Within a ring this wide, the bound on a link's probability is within a small factor of it.
 _RING_WIDTH = 0.5
+
+
+def radial_quantile(q: Array, delta: float, radius: float) -> Array:
+    """Return quasi-uniform radii, which solve ``sinh(delta r / 2) = sqrt(q) sinh(delta R / 2)``."""
+    tail = np.exp(-delta * radius)
+    scaled = np.sqrt(q) * -np.expm1(-delta * radius) / 2
+    return np.maximum(radius + 2 / delta * np.log(scaled + np.sqrt(scaled**2 + tail)), 0)
 
 
 def draw_links(

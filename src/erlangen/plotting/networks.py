@@ -1,30 +1,33 @@
-"""Figures of embeddings and comparisons."""
+"""Figures of embeddings."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
+from scipy.ndimage import gaussian_filter
 
 from .._errors import InputError
 from .._typing import Array
 from ..hyperbolic.geometry import geodesic
 
 if TYPE_CHECKING:
+    from ..hyperbolic.density import KernelDensity
     from ..networks.embedding.embed import Embedding
-    from ..networks.testing.comparison import Comparison
-    from ..networks.testing.many import ComparisonMatrix
 
 # More edges than this merge into one grey, so a sample is drawn and the title says so.
 _MOST_EDGES = 20_000
 _POINTS_PER_EDGE = 41
 _LONGEST_LABEL = 24
-_MOST_TICKS = 40
+# A map's side in pixels, and the share of it that each node is blurred over.
+_PIXELS, _BLUR = 200, 0.03
 # Users' labels are text, never TeX.
-_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
@@ -43,7 +46,7 @@ def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
     edges = np.random.default_rng(0).permutation(embedding.edges)[:_MOST_EDGES]
     u, v = edges[:, :1], edges[:, 1:]
     curves = geodesic(r[u], theta[u], r[v], theta[v], np.linspace(0, 1, _POINTS_PER_EDGE))
-    opacity = float(np.clip(5 / np.sqrt(len(edges) + 1), 0.03, 0.6))
+    opacity = float(np.clip(20 / (len(edges) + 1) ** 0.7, 0.015, 0.6))
     lines = LineCollection(list(position(*curves)), colors="0.45", linewidths=0.5, alpha=opacity)
     axes.add_collection(lines)
     points = position(r, theta)
@@ -52,93 +55,72 @@ def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
         points[:, 0],
         points[:, 1],
         s=1.5 * sizes,
-        c=theta,
-        cmap="hsv",
-        clim=(0, 2 * np.pi),
+        # The angle of a node without links means nothing, so it is grey.
+        c=np.where(degree[:, None] > 0, colormaps["hsv"](theta / (2 * np.pi)), (0.8, 0.8, 0.8, 1)),
         lw=0,
         zorder=2,
     )
     for node in np.argsort(-degree, kind="stable")[:labels]:
         axes.annotate(
-            _label(embedding.nodes[node]),
+            short(embedding.nodes[node]),
             points[node],
             xytext=(3, 3),
             textcoords="offset points",
             fontsize=8,
-            **_PLAIN,
+            **PLAIN,
             path_effects=[withStroke(linewidth=2, foreground="white")],
         )
     drawn = f" ({len(edges):,} drawn)" if len(edges) < embedding.n_edges else ""
     scale = f"radius to scale, up to {r.max():.1f}" if model == "native" else "Poincaré disc"
-    _frame(axes, f"{embedding.n_nodes:,} nodes, {embedding.n_edges:,} edges{drawn}; {scale}")
+    frame(axes, f"{embedding.n_nodes:,} nodes, {embedding.n_edges:,} edges{drawn}; {scale}")
     return figure
 
 
-def plot_comparison(result: "Comparison", names: tuple[str, str]) -> Figure:
-    """Draw the densities, the features and the null draws; see `Comparison.plot`."""
-    a, b = map(_label, names)
-    figure = Figure(figsize=(11, 7), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(4, 3))[:, 0]
+def node_maps(densities: "Sequence[KernelDensity]") -> list[Array]:
+    """Return images of where the nodes lie, on one scale of radius, with 1 for an even cover.
 
-    # A few outlying nodes would otherwise shrink all the rest to a dot.
-    rim = max(np.quantile(d.r, 0.8) + 2 * np.sqrt(2 * d.bandwidth) for d in result.densities)
-    radius, theta = np.meshgrid(np.linspace(0, 1, 60), np.linspace(0, 2 * np.pi, 181))
-    first, second = (density.pdf(rim * radius, theta) for density in result.densities)
-    peak = max(first.max(), second.max())
-    swing = max(np.abs(first - second).max(), peak / 100)
-    panels = (
-        (first, f"Density of {a}", "Blues", (0, peak)),
-        (second, f"Density of {b}", "Reds", (0, peak)),
-        (first - second, f"Difference: L2 distance {result.distance:.3g}", "RdBu", (-swing, swing)),
-    )
-    x, y = radius * np.cos(theta), radius * np.sin(theta)
-    for axes, (values, title, cmap, clim) in zip(top.subplots(1, 3), panels, strict=True):
-        mesh = axes.pcolormesh(x, y, values, cmap=cmap, clim=clim, shading="gouraud")
-        mesh.set_rasterized(True)
-        top.colorbar(mesh, ax=axes, shrink=0.6)
-        _frame(axes, title)
-    top.supxlabel(f"Radius to scale, up to {rim:.1f}", fontsize=9, color="0.4")
-
-    features, null = bottom.subplots(1, 2)
-    z = np.array([feature.z for feature in result.features])
-    colours = np.where(z > 0, "tab:blue", "tab:red").tolist()
-    features.barh([feature.name for feature in result.features], z, color=colours)
-    features.invert_yaxis()
-    features.axvline(0, color="0.3", linewidth=0.8)
-    features.set_xlabel(f"{a} minus {b}, in standard errors", **_PLAIN)
-    features.set_title(f"Shape at equal density: p = {result.aspects['shape']:.2g}", fontsize=10)
-
-    null.hist(result.null_distribution, bins=30, color="0.7", label="one model for both")
-    null.axvline(result.statistic, color="black", label="observed")
-    null.set(xlabel="Statistic", ylabel="Null draws")
-    null.set_title(f"The {result.method} test: p = {result.pvalue:.2g}", fontsize=10)
-    null.legend()
-    return figure
+    They are smoothed in the picture. A hyperbolic kernel near the rim would be drawn as a spoke.
+    """
+    rim = 1.15 * max(density.r.max() for density in densities) or 1.0
+    side = np.linspace(-1, 1, _PIXELS + 1)
+    outside = np.hypot(*np.meshgrid(*[(side[1:] + side[:-1]) / 2] * 2)) > 1
+    images: list[Array] = []
+    for density in densities:
+        z = density.r / rim * np.exp(1j * density.theta)
+        counts = np.histogram2d(z.imag, z.real, (side, side), weights=density.weights)[0]
+        smooth = gaussian_filter(counts, _BLUR * _PIXELS, mode="constant")
+        images.append(np.ma.masked_array(smooth * np.count_nonzero(~outside), outside))
+    return images
 
 
-def plot_matrix(result: "ComparisonMatrix", level: float) -> Figure:
-    """Draw the distances between many graphs; see `ComparisonMatrix.plot`."""
-    figure = Figure(figsize=(6.5, 5.5), layout="constrained")
-    axes, k = figure.subplots(), len(result.names)
-    figure.colorbar(axes.imshow(result.distances, cmap="Blues", vmin=0), label="L2 distance")
-    rows, columns = np.nonzero(result.pvalues <= level)
-    axes.scatter(columns, rows, s=min(30, (100 / k) ** 2), c="tab:orange")
-    if k <= _MOST_TICKS:
-        labels = [_label(name) for name in result.names]
-        axes.set_xticks(range(k), labels, rotation=90, **_PLAIN)
-        axes.set_yticks(range(k), labels, **_PLAIN)
-    axes.set_title(f"Dots mark pairs that differ (adjusted p at most {level:g})", fontsize=10)
-    return figure
+def draw_map(axes: Axes, image: Array, title: str, cmap: str, limits: tuple[float, float]) -> None:
+    """Draw one of `node_maps` in a disc, above its colour key."""
+    shown = axes.imshow(image, cmap=cmap, clim=limits, origin="lower", extent=(-1, 1, -1, 1))
+    label = "Nodes, relative to an even cover"
+    axes.figure.colorbar(shown, ax=axes, location="bottom", shrink=0.7, pad=0.02, label=label)
+    frame(axes, title)
 
 
-def _label(name: object) -> str:
+def draw_angles(axes: Axes, theta: Array) -> None:
+    """Draw a histogram of angles beside the uniform level."""
+    bins = int(np.clip(np.sqrt(theta.size) * 2, 8, 72))
+    axes.hist(theta, bins, range=(0, 2 * np.pi), color="#4477aa")
+    axes.axhline(theta.size / bins, color="0.2", linestyle=":", label="uniform")
+    axes.set_xticks(np.pi * np.arange(5) / 2, ["0", "π/2", "π", "3π/2", "2π"])
+    axes.set(xlabel="Angle", ylabel="Nodes")
+    axes.legend()
+
+
+def short(name: object) -> str:
+    """Return a name that fits on one line of a figure."""
     text = " ".join(str(name).split())
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 3] + "..."
+    half = _LONGEST_LABEL // 2  # Long names often differ only at their ends.
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
 
 
-def _frame(axes: Axes, title: str) -> None:
+def frame(axes: Axes, title: str) -> None:
     """Turn axes into a unit disc with a title."""
     axes.add_patch(Circle((0, 0), 1, fill=False, edgecolor="0.6", linewidth=0.8))
     axes.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
-    axes.set_title(title, fontsize=10, **_PLAIN)
+    axes.set_title(title, fontsize=10, **PLAIN)
     axes.set_axis_off()

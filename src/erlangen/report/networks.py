@@ -1,9 +1,10 @@
 """The reports on networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
@@ -11,16 +12,22 @@ from .._errors import InputError
 from .._text import printable
 from ..networks.embedding.embed import Embedding
 from ..networks.testing.comparison import Comparison
+from ..networks.testing.groups import GroupComparison
+from ..networks.testing.narrative import DEFINITIONS
+from ..plotting import network_tests as draw
+from ..plotting.networks import draw_angles, draw_map, node_maps
 from .page import picture, render
 
 # Beyond this many the nodes share pixels, and their labels would make the page too large to send.
 _MOST_LABELS = 50_000
-_HUBS = 10
+_HUBS, _MOST_ROWS = 10, 50
+# In inches. Figures this small keep their labels legible on a phone, and sit in rows on a desk.
+_PANEL = (3.8, 3.4)
 _DIGITS = 4  # Of a position in a picture about a thousand pixels wide.
 
 
 def embedding_page(embedding: Embedding, name: str = "the network") -> str:
-    """Return an HTML report on an embedding: the disc with labels on hover, and the density.
+    """Return an HTML report on an embedding: the disc with labels on hover, and where nodes lie.
 
     Parameters
     ----------
@@ -34,6 +41,8 @@ def embedding_page(embedding: Embedding, name: str = "the network") -> str:
         A page that needs no other file. Save it as UTF-8.
     """
     headline, *details = embedding.summary().splitlines()
+    density = embedding.density()
+    (image,) = node_maps([density])
     return render(
         "embedding.html",
         name=name,
@@ -44,14 +53,16 @@ def embedding_page(embedding: Embedding, name: str = "the network") -> str:
             (embedding.nodes[i], degree, embedding.r[i], embedding.theta[i])
             for i, degree in _best_connected(embedding, _HUBS)
         ],
-        density=picture(_plot_density(embedding)),
+        rim=embedding.r.max(),
+        cover=_panel(draw_map, image, "", "Blues", (0, image.max())),
+        angles=_panel(draw_angles, density.theta),
     )
 
 
 def comparison_page(
     result: Comparison, names: tuple[str, str] = ("A", "B"), embeddings: Sequence[Embedding] = ()
 ) -> str:
-    """Return an HTML report on a comparison: what differs, the densities and the null draws.
+    """Return an HTML report on a comparison: what differs, by how much, and the null draws.
 
     Parameters
     ----------
@@ -77,9 +88,50 @@ def comparison_page(
         result=result,
         headline=headline,
         details=[line for line in details if not line.startswith(("A: ", "B: "))],
-        figure=picture(result.plot()),
+        definitions=DEFINITIONS,
+        null=_panel(draw.draw_null, result),
+        maps=[_panel(draw_map, *map_) for map_ in draw.compared_maps(result, ("A", "B"))],
         discs=[_disc(embedding) for embedding in embeddings],
     )
+
+
+def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> str:
+    """Return an HTML report on two groups of networks: the features, nodes and links that differ.
+
+    Parameters
+    ----------
+    result : GroupComparison
+    names : pair of str
+        What the page calls the groups.
+
+    Returns
+    -------
+    str
+        A page that needs no other file. Save it as UTF-8.
+    """
+    headline, *details = result.summary().splitlines()
+    matched = [] if result.nodes is None else [draw.draw_links, draw.draw_nodes]
+    return render(
+        "groups.html",
+        name=" and ".join(names),
+        names=names,
+        result=result,
+        headline=headline,
+        details=details,
+        definitions=DEFINITIONS,
+        null=_panel(draw.draw_null, result),
+        members=[_panel(draw.draw_members, result, f, ("A", "B")) for f in result.features[:2]],
+        places=[_panel(drawing, result, ("A", "B")) for drawing in matched],
+        nodes=result.different_nodes(),
+        links=result.different_edges(),
+        most=_MOST_ROWS,
+    )
+
+
+def _panel(drawing: Callable[..., None], *arguments: Any) -> str:
+    figure = Figure(figsize=_PANEL, layout="constrained")
+    drawing(figure.subplots(), *arguments)
+    return picture(figure)
 
 
 def _best_connected(embedding: Embedding, count: int) -> list[tuple[int, int]]:
@@ -92,8 +144,10 @@ def _best_connected(embedding: Embedding, count: int) -> list[tuple[int, int]]:
 def _disc(embedding: Embedding) -> dict[str, Any]:
     """Return the picture of an embedding, and the place of each node as shares of its sides."""
     figure = embedding.plot(labels=0)
-    image = picture(figure)  # Drawing settles the layout, so the places are read after it.
     axes = figure.axes[0]
+    axes.set_title("")  # It would be too small to read on a phone; the page says the same.
+    with rc_context({"savefig.bbox": "standard"}):  # Cropping would move every node.
+        image = picture(figure)  # Drawing settles the layout, so the places are read after it.
     dots = next(item for item in axes.collections if isinstance(item, PathCollection))
     places = (axes.transData - figure.transFigure).transform(dots.get_offsets())
     places[:, 1] = 1 - places[:, 1]
@@ -102,21 +156,3 @@ def _disc(embedding: Embedding) -> dict[str, Any]:
         for i, degree in _best_connected(embedding, _MOST_LABELS)
     ]
     return {"image": image, "nodes": nodes, "complete": len(nodes) == embedding.n_nodes}
-
-
-def _plot_density(embedding: Embedding) -> Figure:
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
-    grid = figure.add_gridspec(1, 2, wspace=0.15)
-    disc, radii = figure.add_subplot(grid[0], projection="polar"), figure.add_subplot(grid[1])
-    r, theta = np.meshgrid(
-        np.linspace(0, embedding.r.max() + 1, 50), np.linspace(0, 2 * np.pi, 145)
-    )
-    values = embedding.density().pdf(r, theta)
-    # The area of a ring grows as exp(r), so the density spans many powers of ten.
-    shown = np.maximum(values, values.max() * np.exp(-r.max()) / 100)
-    mesh = disc.pcolormesh(theta, r, shown, cmap="Blues", norm="log", shading="gouraud")
-    figure.colorbar(mesh, ax=disc, label="Share of nodes per unit of area")
-    disc.set(xticks=[], yticks=[], ylim=(0, r.max()))
-    radii.hist(embedding.r, bins=30, range=(0, r.max()), color="#4477aa")
-    radii.set(xlabel="Distance from the centre", ylabel="Nodes")
-    return figure

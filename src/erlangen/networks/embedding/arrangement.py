@@ -5,6 +5,7 @@ angle is, up to constants, its hyperbolic length.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +22,21 @@ _JITTER = 0.1
 _SWEEPS = 10
 # Angles below this many widths of a community are not resolved at its level.
 _SOFTENING = 2.0
+# In the first sweeps, each community also tries the places of a few of its neighbours.
+_LEAPING_SWEEPS, _LEAPS = 4, 3
+# At the last level with at most this many communities, whole runs of them are moved, this many
+# times for each pair. Single moves cannot undo a circle that is folded or has a run reversed.
+_COARSE, _TRIALS_PER_PAIR = 48, 3
+# The search over runs measures angles in this many steps.
+_TICKS = 1024
+
+
+class _Level(NamedTuple):
+    """The weights between communities, their numbers of nodes, and what each merges into."""
+
+    links: sparse.csr_array
+    size: Array
+    parent: Array
 
 
 def arrange(adjacency: sparse.csr_array, rng: np.random.Generator) -> Array:
@@ -29,25 +45,26 @@ def arrange(adjacency: sparse.csr_array, rng: np.random.Generator) -> Array:
     # A link to a hub says little about a node's angle.
     scale = sparse.diags_array(np.diff(adjacency.indptr) ** -0.5)
     weights = scale @ adjacency @ scale
-    parents = _hierarchy(weights, rng)
-    theta = 2 * np.pi * rng.random(parents[-1].max() + 1)
-    while parents:
-        parent = parents.pop()
-        community = np.arange(parent.size)
-        for finer in reversed(parents):
-            community = community[finer]
-        # Contracting again costs a little time, but only one level is ever held in memory.
-        links, width = _contract(weights, community), np.bincount(community) * 2 * np.pi / n
+    levels = _hierarchy(weights, rng)
+    theta = 2 * np.pi * rng.random(levels[-1].parent.max() + 1)
+    while levels:
+        links, size, parent = levels.pop()
+        width = size * 2 * np.pi / n
         theta = _spread(theta[parent], width)
-        for _ in range(_SWEEPS):
-            _relax(links.indptr, links.indices, links.data, _SOFTENING * width, theta)
+        graph = links.indptr, links.indices, links.data, _SOFTENING * width
+        for sweep in range(_SWEEPS):
+            if sweep < _LEAPING_SWEEPS:
+                _leap(*graph, theta, rng.random((theta.size, _LEAPS, 2)))
+            _relax(*graph, theta)
             theta = _spread(theta, width)
+        if parent.size <= _COARSE and (not levels or levels[-1].parent.size > _COARSE):
+            theta = _spread(_reorder(links, width, theta, rng), width)
     return theta
 
 
-def _hierarchy(links: sparse.csr_array, rng: np.random.Generator) -> list[Array]:
-    """Merge communities until no links are left; return each level's map to the next."""
-    volume, parents = links.sum(axis=1), []
+def _hierarchy(links: sparse.csr_array, rng: np.random.Generator) -> list[_Level]:
+    """Merge communities until no links are left; return the levels, the finest first."""
+    volume, size, levels = links.sum(axis=1), np.ones(links.shape[0]), []
     while links.nnz:
         n, degree = links.shape[0], np.diff(links.indptr)
         rows, linked = np.repeat(np.arange(n), degree), np.flatnonzero(degree)
@@ -61,9 +78,10 @@ def _hierarchy(links: sparse.csr_array, rng: np.random.Generator) -> list[Array]
             (attachment[chosen], (rows[chosen], links.indices[chosen])), (n, n)
         )
         parent = connected_components(merges, directed=False)[1]
-        links, volume = _contract(links, parent), np.bincount(parent, volume)
-        parents.append(parent)
-    return parents
+        levels.append(_Level(links, size, parent))
+        links = _contract(links, parent)
+        volume, size = np.bincount(parent, volume), np.bincount(parent, size)
+    return levels
 
 
 def _contract(links: sparse.csr_array, community: Array) -> sparse.csr_array:
@@ -80,6 +98,79 @@ def _spread(theta: Array, width: Array) -> Array:
     spread = np.empty(theta.size)
     spread[order] = np.cumsum(width[order]) - width[order] / 2
     return spread
+
+
+def _reorder(
+    links: sparse.csr_array, width: Array, theta: Array, rng: np.random.Generator
+) -> Array:
+    """Return angles in a better circular order, found by moving and reversing random runs."""
+    k, upper = width.size, sparse.triu(links, format="coo")
+    start, length, travel, kind = rng.random((4, _TRIALS_PER_PAIR * k * k))
+    length = 1 + (k**length / 2).astype(int)
+    # A third of the runs are reversed in place, a third moved, and a third both.
+    travel = (travel * (k - length) * (kind > 1 / 3)).astype(int)
+    moves = np.column_stack([(start * k).astype(int), length, travel, kind < 2 / 3])
+    cost = np.log(np.sin(np.pi * np.arange(_TICKS + 1) / _TICKS) + 1 / k)
+    ticks = width * _TICKS / (2 * np.pi)
+    order = _search(upper.row, upper.col, upper.data, cost, ticks, np.argsort(theta), moves)
+    return np.argsort(order) / k
+
+
+@compiled
+def _search(
+    first: Array,
+    second: Array,
+    weights: Array,
+    cost: Array,
+    ticks: Array,
+    order: Array,
+    moves: Array,
+) -> Array:
+    """Keep each move that lowers the links' `cost`. Before the first, it is that of `order`."""
+    k, least = order.size, math.inf
+    trial, place = order.copy(), np.zeros(k, np.int64)
+    for move in range(-1, len(moves)):
+        for i in range(k):
+            trial[i] = order[i]
+        if move >= 0:
+            start, length, travel, reverse = moves[move]
+            for i in range(length):
+                trial[(start + travel + i) % k] = order[
+                    (start + (length - 1 - i if reverse else i)) % k
+                ]
+            for i in range(travel):
+                trial[(start + i) % k] = order[(start + length + i) % k]
+        filled = total = 0.0
+        for node in trial:
+            place[node] = int(filled + ticks[node] / 2)
+            filled += ticks[node]
+        for link in range(weights.size):
+            # Unsigned indices spare the hot loop a check for negative ones.
+            angle = place[np.uint32(first[link])] - place[np.uint32(second[link])]
+            total += weights[link] * cost[np.uint32(abs(angle))]
+        if total < least:
+            least, order, trial = total, trial, order
+    return order
+
+
+@compiled
+def _leap(
+    indptr: Array, indices: Array, weights: Array, width: Array, theta: Array, draws: Array
+) -> None:
+    """Move each node beside a random neighbour, if that lowers the sum that `_relax` lowers."""
+    for i in range(theta.size):
+        degree, least, place = indptr[i + 1] - indptr[i], math.inf, theta[i]
+        for leap in range(-1, _LEAPS if degree > 1 else -1):
+            if leap >= 0:
+                neighbour = indices[indptr[i] + int(draws[i, leap, 0] * degree)]
+                place = theta[neighbour] + (draws[i, leap, 1] - 0.5) * width[i]
+            total = 0.0
+            for k in range(indptr[i], indptr[i + 1]):
+                j = indices[k]
+                angle = math.pi - abs(math.pi - abs(place - theta[j]))
+                total += weights[k] * math.log(angle**2 + (width[i] + width[j]) ** 2)
+            if total < least:
+                least, theta[i] = total, place
 
 
 @compiled

@@ -1,40 +1,42 @@
 """Place the nodes of a network in the hyperbolic plane."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from ..._errors import InputError
 from ..._random import as_generator
 from ..._typing import Array, Seed
-from ...hyperbolic.geometry import as_disc, wrap
-from ..graph import Graph, Simplification, as_graph, edge_list
-from .arrangement import arrange
-from .descent import MAX_RADIUS
-from .hops import scale_hops
-from .likelihood import degree_radii, fit_likelihood
-from .polish import polish
-from .quality import Quality, measure
-from .tree import tree_layout
+from ...hyperbolic.geometry import as_disc, distance, wrap
+from ..graph import Graph, Simplification, adjacency_matrix
+from ..inputs import as_graph
+from .backbone import backbone
+from .layout import is_forest, lay_out
+from .likelihood import HOTTEST, Model, fit_links
+from .quality import Quality, hidden_link_auc, measure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from ...hyperbolic.density import KernelDensity
 
+Method: TypeAlias = Literal["multilevel", "routing", "mds"]
+
 # Scores are exact up to this many nodes; a sample of this size has a standard error below 0.01.
 QUALITY_TARGETS = 2000
-# Enough targets to notice a stage that made things worse.
-_GUARD_TARGETS = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """Coordinates for every node of a network, at curvature -1.
+    """Coordinates for every node of a network, at curvature -1, and the model that links them.
+
+    Two nodes at distance ``d`` are linked with probability
+    ``1 / (1 + exp((d - radius) / (2 temperature)))``.
 
     Attributes
     ----------
@@ -51,6 +53,10 @@ class Embedding:
     theta: Array
     method: str
     _graph: Graph = field(repr=False)
+    # The nodes in canonical order, and the matrix of the graph so numbered.
+    _order: Array = field(repr=False)
+    _adjacency: sparse.csr_array = field(repr=False)
+    _fitted: Model | None = field(repr=False)
 
     def __repr__(self) -> str:
         return f"Embedding(n_nodes={self.n_nodes}, n_edges={self.n_edges}, method={self.method!r})"
@@ -63,17 +69,17 @@ class Embedding:
     @property
     def n_edges(self) -> int:
         """The number of edges, without directions, loops or repeats."""
-        return self._graph.adjacency.nnz // 2
+        return len(self.edges)
 
-    @cached_property
+    @property
     def edges(self) -> Array:
         """The edges, shape (n_edges, 2), as positions in `nodes`."""
-        return np.argsort(self._graph.position)[edge_list(self._graph.adjacency)]
+        return self._graph.edges
 
     @property
     def degree(self) -> Array:
         """The number of neighbours of each node, shape (n,)."""
-        return np.diff(self._graph.adjacency.indptr)[self._graph.position]
+        return self._graph.degree
 
     @property
     def simplification(self) -> Simplification:
@@ -85,46 +91,98 @@ class Embedding:
         """Coordinates in the Poincare disc, shape (n, 2)."""
         return as_disc(self.r, self.theta)
 
+    @property
+    def temperature(self) -> float:
+        """How loosely links follow distance: 0 is a sharp threshold, and at 1 clustering ends."""
+        return self._model.temperature
+
+    @property
+    def radius(self) -> float:
+        """The distance at which half of all pairs are linked, and the model's disc's radius."""
+        return self._model.radius
+
+    @property
+    def exponent(self) -> float:
+        """The exponent of the power law that best fits the degrees, at most 20."""
+        return self._model.exponent
+
+    def link_probability(self, a: Any, b: Any) -> Any:
+        """Return the model's probability of a link between nodes.
+
+        Parameters
+        ----------
+        a, b : label, or list or array of labels
+            Lists are paired, and one label is paired with each of a list.
+
+        Returns
+        -------
+        float or ndarray
+            It is 0 from a node to itself.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> club = embed(igraph.Graph.Famous("Zachary"))
+        >>> bool(club.link_probability(0, 1) > 0.5 > club.link_probability(16, 25))
+        True
+        """
+        i, j = self._positions(a), self._positions(b)
+        d = distance(self.r[i], self.theta[i], self.r[j], self.theta[j])
+        return expit((self.radius - d) / (2 * self.temperature)) * (i != j)
+
     def quality(self, n_targets: int | None = QUALITY_TARGETS) -> Quality:
-        """Return the mean average precision and the success rate of greedy routing.
+        """Score the embedding on the observed links, and its method on hidden ones.
+
+        The first call embeds the graph once more, without the hidden links.
 
         Parameters
         ----------
         n_targets : int or None
             Larger graphs are scored on a fixed sample of this many nodes; None uses all.
+
+        Examples
+        --------
+        >>> from erlangen.datasets import krioukov_graph
+        >>> embed(krioukov_graph(300, rng=0)).quality().hidden_link_auc > 0.95
+        True
         """
         if self.n_edges == 0:
             raise InputError("A graph without edges has no neighbours to rank and no routes.")
         if n_targets is not None and n_targets < 1:
             raise InputError("n_targets must be at least 1, or None for all nodes.")
-        adjacency, order = self._graph.adjacency, np.argsort(self._graph.position)
-        targets = _targets(adjacency, n_targets, np.random.default_rng(0))
-        return measure(adjacency, self.r[order], self.theta[order], targets)
+        r, theta = self.r[self._order], self.theta[self._order]
+        observed = measure(self._adjacency, r, theta, n_targets, np.random.default_rng(0))
+        return replace(observed, hidden_link_auc=self._hidden_link_auc)
 
     def density(self, bandwidth: Any = None, *, cutoff: Any = None) -> "KernelDensity":
-        """Return the kernel density estimate of the nodes; see `KernelDensity` for the options."""
+        """Return the kernel density estimate of the nodes that have links, or of all if none has.
+
+        Parameters
+        ----------
+        bandwidth, cutoff : float or "paper", optional
+            As in `KernelDensity`.
+        """
         from ...hyperbolic.density import KernelDensity
 
-        return KernelDensity(self.r, self.theta, bandwidth, cutoff=cutoff)
+        placed = self.degree >= min(self.n_edges, 1)
+        return KernelDensity(self.r[placed], self.theta[placed], bandwidth, cutoff=cutoff)
 
     def summary(self) -> str:
-        """Return a few lines of plain text on the graph and the quality of its embedding."""
+        """Return a few lines of plain text on the graph, the model and the scores."""
         lines = [
             f"Embedded {self.n_nodes:,} nodes and {self.n_edges:,} edges in the hyperbolic plane "
             f"(method: {self.method}).",
             f"Links: {self.simplification}.",
         ]
-        if isolated := np.count_nonzero(self.degree == 0):
-            lines.append(f"Nodes without links: {isolated:,}. Their angles mean nothing.")
-        if self.n_edges:
-            score = self.quality()
-            lines += [
-                f"Mean average precision: {score.mean_average_precision:.3f} "
-                "(1 if each node's nearest nodes are its neighbours).",
-                f"Greedy routing: {score.greedy_routing:.1%} of messages arrive.",
-            ]
-            if score.n_targets < self.n_nodes - isolated:
-                lines.append(f"Both are estimated from {score.n_targets:,} sampled nodes.")
+        linked = int(np.count_nonzero(self.degree))
+        if linked < self.n_nodes:
+            lines.append(
+                f"Nodes without links: {self.n_nodes - linked:,}. Their places mean nothing."
+            )
+        if linked > 2 and self.n_edges == linked * (linked - 1) // 2:
+            lines.append("Every pair is linked alike, a clique, so the coordinates mean nothing.")
+        elif self.n_edges:
+            lines += [self._model_line(), *_score_lines(self.quality(), linked)]
         return "\n".join(lines)
 
     def plot(self, *, model: Literal["native", "poincare"] = "native", labels: int = 8) -> "Figure":
@@ -142,29 +200,70 @@ class Embedding:
 
         return plot_embedding(self, model, labels)
 
+    @cached_property
+    def _model(self) -> Model:
+        if self._fitted is not None:
+            return self._fitted
+        if self.n_edges == 0:
+            raise InputError("A graph without edges has no model; check how it was read.")
+        linked = np.diff(self._adjacency.indptr) > 0
+        nodes = self._order[linked]
+        return fit_links(self._adjacency[linked][:, linked], self.r[nodes], self.theta[nodes])
 
-def embed(
-    graph: Any, method: Literal["multilevel", "mds"] = "multilevel", *, rng: Seed = 0
-) -> Embedding:
+    @cached_property
+    def _hidden_link_auc(self) -> float | None:
+        rng = np.random.default_rng(0)
+        return hidden_link_auc(self._adjacency, lambda a: lay_out(a, self.method, rng)[:2], rng)
+
+    @cached_property
+    def _index(self) -> dict[Hashable, int]:
+        return {node: i for i, node in enumerate(self.nodes)}
+
+    def _positions(self, labels: Any) -> Array:
+        if isinstance(labels, Hashable) and labels in self._index:
+            return np.array(self._index[labels])
+        if isinstance(labels, str) or not np.iterable(labels):
+            raise InputError(f"There is no node {labels!r}; labels are like {self.nodes[0]!r}.")
+        return np.array([self._positions(label) for label in labels], dtype=int)
+
+    def _model_line(self) -> str:
+        if self.method == "multilevel" and is_forest(self._adjacency):
+            return "The network has no cycles, so it is laid out as a tree, not fitted to a model."
+        loose = self.temperature > HOTTEST - 0.005
+        note = (
+            "links follow distance only loosely" if loose else "0 if distance alone decides links"
+        )
+        return (
+            f"Fitted model: temperature {self.temperature:.2f} ({note}), "
+            f"radius {self.radius:.1f}, degree exponent {self.exponent:.1f}."
+        )
+
+
+def embed(graph: Any, method: Method = "multilevel", *, rng: Seed = 0) -> Embedding:
     """Place every node of a network in the hyperbolic plane, with neighbours near each other.
 
     Parameters
     ----------
     graph : graph or matrix
-        A NetworkX or igraph graph, or a square NumPy or SciPy sparse adjacency matrix. Two
-        different nodes are joined if any link between them has a weight other than zero.
-    method : {"multilevel", "mds"}
-        "multilevel" orders nested communities around the circle, fits the likelihood of the
-        hyperbolic random graph, and then raises the scores of `Embedding.quality` directly.
-        A layout of a spanning tree is used instead where it scores higher.
-        "mds" is the multidimensional scaling of hop counts that Asta and Shalizi use.
+        A NetworkX or igraph graph, or a square adjacency matrix. Two different nodes are joined if
+        any link between them has a weight other than zero. If a weighted graph joins over half of
+        its pairs, as a correlation matrix does, each node keeps its ``log2(n)`` strongest links.
+    method : {"multilevel", "routing", "mds"}
+        "multilevel" estimates the hyperbolic random graph: it orders nested communities around
+        the circle, and then fits the likelihood. "routing" is a layout tuned for greedy routing
+        on the observed links. "mds" is the scaling of hop counts that Asta and Shalizi use.
     rng : int, SeedSequence or Generator, optional
-        Seeds "multilevel". The default is fixed, so that a graph always has one embedding.
+        The default is fixed, so that a graph always has one embedding. "mds" needs none.
 
     Returns
     -------
     Embedding
         It does not depend on the order or the labels of the nodes.
+
+    References
+    ----------
+    D. Krioukov, F. Papadopoulos, M. Kitsak, A. Vahdat and M. Boguna, Hyperbolic geometry of
+    complex networks, Physical Review E 82, 2010.
 
     Examples
     --------
@@ -172,43 +271,27 @@ def embed(
     >>> embed(igraph.Graph.Famous("Zachary"))
     Embedding(n_nodes=34, n_edges=78, method='multilevel')
     """
-    if method not in ("multilevel", "mds"):
-        raise InputError(f'method must be "multilevel" or "mds", not {method!r}.')
-    graph = as_graph(graph)
-    if method == "mds":
-        r, theta = scale_hops(graph.adjacency)
-    else:
-        r, theta = _embed_all(graph.adjacency, as_generator(rng))
-    return Embedding(graph.nodes, r[graph.position], wrap(theta[graph.position]), method, graph)
+    if method not in get_args(Method):
+        raise InputError(f'method must be "multilevel", "routing" or "mds", not {method!r}.')
+    graph = backbone(as_graph(graph))
+    order = graph.canonical_order()
+    position = np.argsort(order)
+    adjacency = adjacency_matrix(graph.n, position[graph.edges])
+    r, theta, model = lay_out(adjacency, method, as_generator(rng))
+    coordinates = r[position], wrap(theta[position])
+    return Embedding(graph.nodes, *coordinates, method, graph, order, adjacency, model)
 
 
-def _embed_all(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Embed the nodes that have links, and put the others on a circle outside them."""
-    linked = np.diff(adjacency.indptr) > 0
-    r, theta = np.zeros((2, linked.size))
-    if linked.any():
-        r[linked], theta[linked] = _embed_linked(adjacency[linked][:, linked], rng)
-    r[~linked] = min(r.max() + 2, MAX_RADIUS + 1)
-    theta[~linked] = np.linspace(0, 2 * np.pi, np.count_nonzero(~linked), endpoint=False)
-    return r, theta
-
-
-def _embed_linked(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Return the best layout of any stage, so that no refinement can do harm."""
-    targets = _targets(adjacency, _GUARD_TARGETS, rng)
-
-    def score(layout: tuple[Array, Array]) -> float:
-        quality = measure(adjacency, *layout, targets)
-        return quality.mean_average_precision + quality.greedy_routing
-
-    theta = arrange(adjacency, rng)
-    layouts = [(degree_radii(adjacency), theta), fit_likelihood(adjacency, theta, rng)]
-    scores = [score(layout) for layout in layouts]
-    best = layouts[np.argmax(scores)]
-    layouts += [polish(adjacency, *best, rng), tree_layout(adjacency)]
-    return layouts[np.argmax(scores + [score(layout) for layout in layouts[2:]])]
-
-
-def _targets(adjacency: sparse.csr_array, count: int | None, rng: np.random.Generator) -> Array:
-    """Return up to `count` nodes that have neighbours."""
-    return rng.permutation(np.flatnonzero(np.diff(adjacency.indptr)))[:count]
+def _score_lines(score: Quality, linked: int) -> list[str]:
+    sampled = f", from {score.n_targets:,} sampled nodes" if score.n_targets < linked else ""
+    lines = [
+        f"On the observed links{sampled}: mean average precision "
+        f"{score.mean_average_precision:.3f} (1 if each node's nearest nodes are its neighbours), "
+        f"and greedy routing delivers {score.greedy_routing:.1%} of messages."
+    ]
+    if score.hidden_link_auc is not None:
+        lines.append(
+            f"On hidden links, in a second fit without them: AUC {score.hidden_link_auc:.3f} "
+            "(1 if all are shorter than the unlinked pairs, 0.5 by chance)."
+        )
+    return lines

@@ -21,7 +21,7 @@ _USUAL_WORK, _MOST_WORK = 2e8, 2e9
 # Every node is a target this many times, if the work allows.
 _LEAST_PASSES, _MOST_PASSES = 3, 100
 _BATCH = 32
-_RATES = (0.2, 0.01)
+_RATES = (0.2, 0.002)
 # The widths, in log(gap), over which the choice of a next hop and the ranks are smoothed.
 _HOP_WIDTH, _RANK_WIDTH = 1.5, 0.5
 _RANK_BINS = 48

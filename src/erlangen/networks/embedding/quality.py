@@ -1,20 +1,29 @@
-"""How well coordinates describe a graph: mean average precision and greedy routing."""
+"""How well coordinates describe a graph: on the links that were seen, and on hidden ones."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from ..._jit import compiled
 from ..._typing import Array
-from ...hyperbolic.geometry import chart
+from ...hyperbolic.geometry import chart, distance
+from ..graph import adjacency_matrix, edge_list
+
+# A tenth of the links are hidden, and ranked among this many random unlinked pairs.
+_HIDDEN_SHARE, _UNLINKED_PAIRS = 0.1, 100_000
+# An area under the curve from fewer links than this is mostly chance.
+_LEAST_HIDDEN = 5
 
 
 @dataclass(frozen=True)
 class Quality:
-    """Two scores of an embedding, each from 0 to 1.
+    """Scores of an embedding, each from 0 to 1.
+
+    The first two are on the observed links, which a layout can fit better than the truth does.
 
     Attributes
     ----------
@@ -25,20 +34,56 @@ class Quality:
         The share of connected pairs for which a message arrives, if each node passes it to the
         neighbour nearest to its target and it is lost on returning to a node.
     n_targets : int
-        The number of nodes that the averages are over.
+        The number of nodes that those averages are over.
+    hidden_link_auc : float or None
+        Hide a tenth of the links and embed the rest: the chance that a hidden link is shorter than
+        a random unlinked pair. None if fewer than five links can be spared, or no pair is unlinked.
     """
 
     mean_average_precision: float
     greedy_routing: float
     n_targets: int
+    hidden_link_auc: float | None = None
 
 
-def measure(adjacency: sparse.csr_array, r: Array, theta: Array, targets: Array) -> Quality:
-    """Score coordinates at `targets`, which must all have neighbours."""
+def measure(
+    adjacency: sparse.csr_array, r: Array, theta: Array, count: int | None, rng: np.random.Generator
+) -> Quality:
+    """Score coordinates on the observed links, at up to `count` random nodes that have some."""
+    targets = rng.permutation(np.flatnonzero(np.diff(adjacency.indptr)))[:count]
     labels = connected_components(adjacency, directed=False)[1]
     pairs = (np.bincount(labels)[labels[targets]] - 1).sum()
     precision, arrivals = _score(adjacency.indptr, adjacency.indices, chart(r, theta), targets)
     return Quality(precision / targets.size, float(arrivals / pairs), targets.size)
+
+
+def hide_links(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Split the edges into those kept and a random tenth, whose loss cuts no component."""
+    edges = rng.permutation(edge_list(adjacency))
+    numbered = sparse.csr_array((np.arange(1.0, len(edges) + 1), edges.T), adjacency.shape)
+    spare = np.delete(np.arange(len(edges)), minimum_spanning_tree(numbered).data.astype(int) - 1)
+    hidden = rng.permutation(spare)[: int(_HIDDEN_SHARE * len(edges))]
+    return np.delete(edges, hidden, axis=0), edges[hidden]
+
+
+def hidden_link_auc(
+    adjacency: sparse.csr_array,
+    place: Callable[[sparse.csr_array], tuple[Array, Array]],
+    rng: np.random.Generator,
+) -> float | None:
+    """Return `Quality.hidden_link_auc` for the method that `place` carries out."""
+    kept, hidden = hide_links(adjacency, rng)
+    u, v = rng.choice(np.flatnonzero(np.diff(adjacency.indptr)), (2, _UNLINKED_PAIRS))
+    unlinked = (u != v) & (adjacency[u, v] == 0)
+    if len(hidden) < _LEAST_HIDDEN or not unlinked.any():
+        return None
+    r, theta = place(adjacency_matrix(adjacency.shape[0], kept))
+    links, others = (
+        np.sort(distance(r[a], theta[a], r[b], theta[b]))
+        for a, b in (hidden.T, (u[unlinked], v[unlinked]))
+    )
+    shorter = np.searchsorted(others, links) + np.searchsorted(others, links, side="right")
+    return float(1 - shorter.mean() / (2 * others.size))
 
 
 @compiled

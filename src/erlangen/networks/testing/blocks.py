@@ -7,13 +7,15 @@ model is the other's multiplied by a constant.
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
+from ..._jit import compiled
 from ..._typing import Array
-from .features import block_features, ranked_edges
+from ..features import RAW_SIZE, Links, finish, measure, names_for
+from ..graph import Graph
+from ..spectrum import VECTORS
 
 # Counting cycles costs the square of a block's mean degree, so dense graphs get smaller blocks.
 MOST_BLOCK_DEGREE = 24.0
@@ -21,34 +23,39 @@ MOST_BLOCK_DEGREE = 24.0
 _MOST_BLOCKS = 32
 # The extra thinning that measures a slope: small for its bias, not so small that it is noise.
 _SLOPE_STEP = 0.07
+# Eigenvalues need not converge: any function of a block is a fair feature.
+_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A graph in the form that blocks are cut from."""
+    """A graph in the form that blocks are cut from, and the features that they have."""
 
     n: int
-    edges: Array
-
-    @classmethod
-    def from_adjacency(cls, adjacency: sparse.csr_array) -> "Source":
-        """Prepare a simple undirected graph."""
-        return cls(adjacency.shape[0], ranked_edges(adjacency))
+    links: Links
+    names: tuple[str, ...]
 
     @property
     def density(self) -> float:
         """The share of pairs that are linked."""
-        return len(self.edges) / (self.n * (self.n - 1) / 2)
+        return len(self.links.edges) / (self.n * (self.n - 1) / 2)
 
     def thin(self, density: float, rng: np.random.Generator) -> "Source":
         """Return the graph with just enough of its edges, chosen at random, to have `density`."""
-        count = max(round(len(self.edges) * density / self.density), 1)
-        return Source(self.n, self.edges[rng.permutation(len(self.edges)) < count])
+        count = len(self.links.edges)
+        kept = rng.permutation(count) < max(round(count * density / self.density), 1)
+        return replace(self, links=Links(*(x[kept] if x.size else x for x in self.links)))
 
     def cut(self, shuffles: int, size: int, density: float, rng: np.random.Generator) -> Array:
-        """Return the features, shape (shuffles, blocks, features), after thinning to `density`."""
-        shape = shuffles, min(self.n // size, _MOST_BLOCKS), size
-        return block_features(self.edges, self.n, shape, density / self.density, rng)
+        """Describe random disjoint blocks of `size` nodes, after thinning to `density`.
+
+        The shape is (shuffles, blocks, features). The first feature is the density before the
+        thinning, and the others are `names`. `rng` is consumed in the same way for any `density`.
+        """
+        raw = np.zeros((shuffles, min(self.n // size, _MOST_BLOCKS), 1 + RAW_SIZE))
+        _measure_blocks(self.links, self.n, size, density / self.density, rng, raw)
+        densities = raw[..., :1] / (size * (size - 1) / 2)
+        return np.concatenate([densities, finish(raw[..., 1:], self.names)], axis=-1)
 
     def cut_with_slope(
         self, shuffles: int, paired: int, size: int, density: float, rng: np.random.Generator
@@ -68,8 +75,71 @@ class Source:
         return features - slope * (features[..., :1] / self.density - 1)
 
 
+def as_sources(a: Graph, b: Graph) -> tuple[Source, Source]:
+    """Prepare two graphs that agree in having weights and in having directions."""
+    pool = np.sort(np.concatenate([a.weights, b.weights])) if a.weighted else None
+    names = names_for(weights=a.weighted, directions=a.directed)
+    return Source(a.n, Links.from_graph(a, pool), names), Source(
+        b.n, Links.from_graph(b, pool), names
+    )
+
+
 def block_size(sources: Sequence[Source], least_blocks: int) -> tuple[int, float]:
     """Return the number of nodes in a block, and the common density."""
     density = min(source.density for source in sources)
     largest = min(source.n for source in sources) // least_blocks
     return min(largest, int(MOST_BLOCK_DEGREE / density)), density
+
+
+@compiled
+def _measure_blocks(
+    links: Links, n: int, size: int, keep: float, rng: np.random.Generator, raw: Array
+) -> None:
+    """Fill each block's row of `raw` with its number of links and the output of `measure`."""
+    (edges, ranks, flows), (shuffles, blocks, _) = links, raw.shape
+    order, local, vectors = np.arange(n), np.empty(n, np.uint32), np.empty((size, VECTORS))
+    inner, grouped = np.empty(len(edges) + 1, np.uint32), np.empty(len(edges), np.uint32)
+    for shuffle in range(shuffles):
+        block = -1 - np.arange(n)
+        for k in range(blocks * size):
+            pick = k + int(rng.random() * (n - k))
+            order[k], order[pick] = order[pick], order[k]
+            block[order[k]] = k // size
+        found, stop = 0, np.zeros(blocks + 1, np.int64)
+        for k in range(len(edges)):
+            inner[found] = k
+            found += block[edges[k, 0]] == block[edges[k, 1]]
+        kept = 0
+        for k in inner[:found]:
+            raw[shuffle, block[edges[k, 0]], 0] += 1
+            if rng.random() < keep:
+                inner[kept], kept = k, kept + 1
+                stop[block[edges[k, 0]] + 1] += 1
+        # A counting sort groups the edges by block. Nodes keep their order, so edges stay sorted.
+        for b in range(blocks):
+            stop[b + 1] += stop[b]
+        for k in inner[:kept]:
+            grouped[stop[block[edges[k, 0]]]] = k
+            stop[block[edges[k, 0]]] += 1
+        filled = np.zeros(blocks, np.uint32)
+        for i in range(n):
+            if block[i] >= 0:
+                local[i] = filled[block[i]]
+                filled[block[i]] += 1
+        for b in range(blocks):
+            rows = grouped[stop[b - 1] if b else 0 : stop[b]]
+            part = Links(
+                np.empty((rows.size, 2), np.uint32),
+                np.empty(min(rows.size, ranks.size)),
+                np.empty(min(rows.size, flows.size)),
+            )
+            for k, row in enumerate(rows):
+                part.edges[k, 0], part.edges[k, 1] = local[edges[row, 0]], local[edges[row, 1]]
+                if ranks.size:
+                    part.ranks[k] = ranks[row]
+                if flows.size:
+                    part.flows[k] = flows[row]
+            for i in range(size):
+                for c in range(VECTORS):
+                    vectors[i, c] = rng.random() - 0.5
+            measure(part, vectors, _ROUNDS, raw[shuffle, b, 1:])

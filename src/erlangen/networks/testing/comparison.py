@@ -1,6 +1,8 @@
 """Do two networks differ by more than chance, and in what way?"""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -9,13 +11,17 @@ from ..._errors import InputError
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...hyperbolic.density import KernelDensity
-from ..graph import Simplification, as_graph
-from .blocks import Source
-from .bootstrap import MAX_BOOTSTRAP_NODES, PooledModel, bootstrap_distances
-from .evidence import Feature, pvalue
+from ..distances import shape_distances
+from ..embedding.backbone import backbone
+from ..graph import Graph, Simplification
+from ..inputs import as_graph, on_common_terms
+from ..progress import stage
+from .blocks import as_sources
+from .evidence import Evidence, Feature
 from .exact import LEAST_BLOCKS, exact_test
-from .narrative import describe
-from .profile import Profile, align_pair
+from .helgason import MAX_BOOTSTRAP_NODES, Overlay
+from .narrative import describe_pair
+from .pvalues import pvalue, resample_count
 from .split import split_test
 
 if TYPE_CHECKING:
@@ -25,7 +31,6 @@ Method: TypeAlias = Literal["split", "exact", "helgason"]
 
 # Null draws by default. A bootstrap draw embeds two graphs; the others cost next to nothing.
 RESAMPLES = {"split": 9999, "exact": 9999, "helgason": 199}
-MAX_RESAMPLES = 2_000_000
 # A block needs four nodes to hold a 4-cycle.
 MIN_NODES = 4 * LEAST_BLOCKS
 
@@ -37,20 +42,19 @@ class Comparison:
     Attributes
     ----------
     statistic : float
-        Large values speak against one common model. For "helgason" it is `distance`; otherwise it
-        is the largest of three normal scores, for density, structure and geometry.
+        Large values speak against one common model. For "helgason" it is the L2 distance between
+        `densities`; otherwise it is the largest of the aspects' normal scores.
     pvalue : float
         Never 0: the observed statistic counts among the null draws.
     null_distribution : ndarray, shape (n_resamples,)
     aspects : dict
         The p-values for "density" and for "shape", a difference that remains at equal density.
-        "structure" and "geometry" are the two parts of "shape".
+        "structure" and "geometry" are the two parts of "shape". Also "weights" and "direction",
+        where both graphs have them.
     features : tuple of Feature
-        The features of shape, the most different first.
+        The features behind the aspects, the most different first.
     distance : float
-        The effect size: the L2 distance between `densities`.
-    densities : tuple of KernelDensity
-        The estimates for the two graphs' scalings, after the best isometry.
+        The effect size, as `network_distances` gives it.
     method : str
     n_nodes, n_edges : tuple of int
     simplifications : tuple of Simplification
@@ -63,11 +67,12 @@ class Comparison:
     aspects: dict[str, float]
     features: tuple[Feature, ...]
     distance: float
-    densities: tuple[KernelDensity, KernelDensity]
     method: str
     n_nodes: tuple[int, int]
     n_edges: tuple[int, int]
     simplifications: tuple[Simplification, Simplification]
+    _graphs: tuple[Graph, Graph] = field(repr=False)
+    _overlay: Overlay | None = field(repr=False)
 
     def __repr__(self) -> str:
         aspects = ", ".join(f"{name!r}: {p:.3g}" for name, p in self.aspects.items())
@@ -76,13 +81,32 @@ class Comparison:
             f"aspects={{{aspects}}}, distance={self.distance:.3g}, method={self.method!r})"
         )
 
+    @cached_property
+    def densities(self) -> tuple[KernelDensity, KernelDensity]:
+        """Where the nodes of the two embeddings lie, aligned and with the radii divided by six."""
+        return (self._overlay or overlay(self._graphs, np.random.default_rng(0))).densities
+
     def summary(self, names: tuple[str, str] = ("A", "B"), *, level: float = 0.05) -> str:
-        """Return the answer in plain words, its first line saying what differs at `level`."""
-        return describe(self, names, level)
+        """Return the answer in plain words, its first line saying what differs.
+
+        Parameters
+        ----------
+        names : pair of str
+            What the text calls the networks.
+        level : float
+            The largest p-value that counts as a difference.
+        """
+        return describe_pair(self, names, level)
 
     def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
-        """Draw the two aligned densities, their difference, the features and the null draws."""
-        from ...plotting.networks import plot_comparison
+        """Draw the two aligned `densities`, their difference, the features and the null draws.
+
+        Parameters
+        ----------
+        names : pair of str
+            What the figure calls the networks.
+        """
+        from ...plotting.network_tests import plot_comparison
 
         return plot_comparison(self, names)
 
@@ -92,6 +116,7 @@ def compare(
     b: Any,
     method: Method = "split",
     *,
+    simple: bool = False,
     n_resamples: int | None = None,
     rng: Seed = None,
     n_jobs: int | None = None,
@@ -99,17 +124,20 @@ def compare(
 ) -> Comparison:
     """Test whether two networks come from one model, and say how they differ.
 
-    The networks may have different sizes, and their nodes need not correspond.
+    The networks may have different sizes, and their nodes need not correspond. Weights and
+    directions count where both have them. For two groups of networks, see `compare_groups`.
 
     Parameters
     ----------
     a, b : graph or matrix
-        As in `embed`. Each needs at least 20 nodes and one edge.
+        NetworkX or igraph graphs, or adjacency matrices. Each needs at least 20 nodes and one edge.
     method : {"split", "exact", "helgason"}
         "split" compares features of equal-sized blocks of nodes over many random splits, and
         assumes nothing hyperbolic. "exact" permutes the blocks of one split: its level is proved,
         and its power is lower. "helgason" is the bootstrap test of Asta and Shalizi, which assumes
         a hyperbolic model; its `aspects` come from "split".
+    simple : bool
+        Whether to ignore weights and directions.
     n_resamples : int, optional
         The number of null draws: by default 199 for "helgason" and 9999 otherwise.
     rng : int, SeedSequence or Generator, optional
@@ -117,7 +145,7 @@ def compare(
     n_jobs : int, optional
         The number of workers, -1 for all. The default follows `joblib.parallel_config`.
     progress : bool
-        Whether to draw a progress bar on standard error. "exact" has no long loop, and needs none.
+        Whether to draw a progress bar on standard error.
 
     Returns
     -------
@@ -135,87 +163,76 @@ def compare(
     >>> compare(cold, hot, rng=0).aspects["shape"] < 0.05
     True
     """
-    n_resamples = resample_count(method, n_resamples)
-    pair = prepare(a, "The first graph", method), prepare(b, "The second graph", method)
-    return compare_prepared(pair, method, n_resamples, as_generator(rng), n_jobs, progress)
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """All that a comparison needs of one graph, whichever graph it meets."""
-
-    source: Source
-    profile: Profile
-    simplification: Simplification
-
-
-def prepare(graph: Any, name: str, method: str) -> Prepared:
-    """Validate a graph, which errors call `name`, and do the work that is its own."""
-    try:
-        graph = as_graph(graph)
-    except InputError as error:
-        raise InputError(f"{name} cannot be used. {error}") from None
-    if len(graph.nodes) < MIN_NODES:
-        raise InputError(
-            f"{name} is too small: it has {len(graph.nodes)} nodes, and the test needs at least "
-            f"{MIN_NODES} to tell a difference from chance. Compare larger graphs."
-        )
-    if graph.adjacency.nnz == 0:
-        raise InputError(f"{name} has no edges, so it has no shape; check how it was read.")
-    if method == "helgason" and len(graph.nodes) > MAX_BOOTSTRAP_NODES:
-        raise InputError(
-            f"{name} has {len(graph.nodes):,} nodes, past the limit of {MAX_BOOTSTRAP_NODES:,} for "
-            'the "helgason" method; use the default method.'
-        )
-    source = Source.from_adjacency(graph.adjacency)
-    return Prepared(source, Profile.from_adjacency(graph.adjacency), graph.simplification)
-
-
-def resample_count(method: str, n_resamples: int | None) -> int:
-    """Validate the method and the number of null draws, and return the latter."""
-    if method not in RESAMPLES:
-        raise InputError(f'method must be "split", "exact" or "helgason", not {method!r}.')
-    if n_resamples is None:
-        return RESAMPLES[method]
-    if not isinstance(n_resamples, int | np.integer) or not 1 <= n_resamples <= MAX_RESAMPLES:
-        raise InputError(f"n_resamples must be an integer from 1 to {MAX_RESAMPLES:,}.")
-    return int(n_resamples)
-
-
-def compare_prepared(
-    pair: tuple[Prepared, Prepared],
-    method: str,
-    n_resamples: int,
-    rng: np.random.Generator,
-    n_jobs: int | None = 1,
-    progress: bool = False,
-) -> Comparison:
-    """Run `compare` on validated input."""
-    a, b = pair
-    sources = a.source, b.source
-    n_nodes, n_edges = (a.source.n, b.source.n), (len(a.source.edges), len(b.source.edges))
-    profiles = align_pair(a.profile, b.profile)
-    densities = profiles[0].density, profiles[1].density
-    distance = densities[0].l2_distance(densities[1])
-    if method == "split":
-        evidence = split_test(sources, n_resamples, rng, n_jobs, progress)
-    elif method == "exact":
-        evidence = exact_test(sources, n_resamples, rng)
-    else:
-        evidence = split_test(sources, RESAMPLES["split"], rng, n_jobs)
-        model = PooledModel.fit(profiles, rng)
-        null = bootstrap_distances(model, n_nodes, n_resamples, rng, n_jobs, progress)
-        evidence = replace(evidence, statistics=np.append(distance, null))
+    n_resamples = null_draws(method, n_resamples)
+    named = {"The first graph": a, "The second graph": b}
+    a, b = stage(lambda: prepare(named, method, simple), "Preparing", progress)
+    evidence, fitted = gather((a, b), method, n_resamples, as_generator(rng), n_jobs, progress)
     return Comparison(
         statistic=float(evidence.statistics[0]),
         pvalue=pvalue(evidence.statistics),
         null_distribution=evidence.statistics[1:],
         aspects=evidence.aspects,
         features=evidence.features,
-        distance=distance,
-        densities=densities,
+        distance=float(shape_distances([a, b], 1, progress)[0, 1]),
         method=method,
-        n_nodes=n_nodes,
-        n_edges=n_edges,
+        n_nodes=(a.n, b.n),
+        n_edges=(len(a.edges), len(b.edges)),
         simplifications=(a.simplification, b.simplification),
+        _graphs=(a, b),
+        _overlay=fitted,
     )
+
+
+def null_draws(method: str, n_resamples: int | None) -> int:
+    """Validate the method and the number of null draws, and return the latter."""
+    if method not in RESAMPLES:
+        raise InputError(f'method must be "split", "exact" or "helgason", not {method!r}.')
+    return RESAMPLES[method] if n_resamples is None else resample_count(n_resamples)
+
+
+def prepare(named: dict[str, Any], method: str, simple: bool) -> list[Graph]:
+    """Validate graphs, which errors call by their keys, and number each by its links."""
+    graphs = [_testable(as_graph(graph, name), name, method) for name, graph in named.items()]
+    return [graph.renumbered(graph.canonical_order()) for graph in on_common_terms(graphs, simple)]
+
+
+def gather(
+    pair: tuple[Graph, Graph],
+    method: str,
+    n_resamples: int,
+    rng: np.random.Generator,
+    n_jobs: int | None = 1,
+    progress: bool = False,
+) -> tuple[Evidence, Overlay | None]:
+    """Run a test on graphs from `prepare`; also return the embeddings, if it made them."""
+    sources = as_sources(*pair)
+    if method == "split":
+        return split_test(sources, n_resamples, rng, n_jobs, progress), None
+    if method == "exact":
+        return exact_test(sources, n_resamples, rng), None
+    evidence = split_test(sources, RESAMPLES["split"], rng, n_jobs, progress)
+    fitted = stage(lambda: overlay(pair, rng), "Embedding", progress)
+    null = fitted.bootstrap(n_resamples, rng, n_jobs, progress)
+    return replace(evidence, statistics=np.append(fitted.distance, null)), fitted
+
+
+def overlay(pair: Sequence[Graph], rng: np.random.Generator) -> Overlay:
+    """Embed two graphs by the links that `embed` would use, and lay one over the other."""
+    a, b = (backbone(graph).adjacency for graph in pair)
+    return Overlay.fit(a, b, rng)
+
+
+def _testable(graph: Graph, name: str, method: str) -> Graph:
+    if graph.n < MIN_NODES:
+        raise InputError(
+            f"{name} is too small: it has {graph.n} nodes, and the test needs at least "
+            f"{MIN_NODES} to tell a difference from chance. Compare larger graphs, or groups."
+        )
+    if len(graph.edges) == 0:
+        raise InputError(f"{name} has no edges, so it has no shape; check how it was read.")
+    if method == "helgason" and graph.n > MAX_BOOTSTRAP_NODES:
+        raise InputError(
+            f"{name} has {graph.n:,} nodes, past the limit of {MAX_BOOTSTRAP_NODES:,} for "
+            'the "helgason" method; use the default method.'
+        )
+    return graph

@@ -1,37 +1,39 @@
 """Turn a difference of mean features, and draws of it under the null, into p-values."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._typing import Array
-from .features import GEOMETRY, NAMES, STRUCTURE
+from ..features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
+from .fitted import FITTED
+from .pvalues import exceedance, pvalue
 
-_DENSITY = [0]
-_STRUCTURE = [NAMES.index(name) for name in STRUCTURE]
-_GEOMETRY = [NAMES.index(name) for name in GEOMETRY]
-# The spectrum seldom sees what structure misses. This handicap, in standard deviations, gives it
-# about a third of structure's share of the level.
-_GEOMETRY_HANDICAP = 0.5
+# Degrees and short cycles show most differences, and are judged together. Each other feature of
+# shape is judged apart, so as not to dilute them, with this handicap in standard deviations.
+_CORE = tuple(name for name in STRUCTURE if name != "assortativity")
+_HANDICAP = 0.7
 # Density is the one feature that every edge informs. This gives it a larger share of the level.
 _DENSITY_BONUS = 0.15
+# In a dense graph the patterns of weights lie along a curve, and a straight contrast across it
+# would see a difference in the bend. So their correlations are shrunk hard.
+_ATTRIBUTE_RIDGE = 1.0
 # A group of constant features then scores low, instead of having its rounding errors magnified.
 _LEAST_EIGENVALUE = 1e-3
-# Statistics this close are tied, as mirrored permutations are up to rounding.
-_TIE = 1e-9
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
-LEAST_SPREAD = 1e-12
+LEAST_SPREAD = 1e-9
 
 
 @dataclass(frozen=True)
 class Feature:
-    """One feature of shape, measured on blocks of equal size at equal density.
+    """One way in which networks can differ.
 
     Attributes
     ----------
     name : str
     a, b : float
-        Its mean in each graph.
+        Its mean on each side.
     z : float
         ``a - b`` in standard errors.
     pvalue : float
@@ -54,60 +56,87 @@ class Evidence:
     features: tuple[Feature, ...]
 
 
-def pvalue(statistics: Array) -> float:
-    """Return the share of `statistics`, the first included, that reach the first."""
-    return float(np.mean(statistics >= statistics[0] - _TIE))
+class Contrast(NamedTuple):
+    """Differences of features in standard errors: the observed in row 0, and then null draws."""
+
+    names: tuple[str, ...]
+    z: Array
+    correlation: Array
+    ridge: float
+
+    @classmethod
+    def from_differences(
+        cls, names: tuple[str, ...], differences: Array, covariance: Array, ridge: float
+    ) -> "Contrast":
+        """Standardise the differences of density and of the named features."""
+        spread = np.maximum(np.sqrt(np.diag(covariance)), LEAST_SPREAD)
+        correlation = covariance / np.outer(spread, spread)
+        return cls(("density", *names), differences / spread, correlation, ridge)
+
+    def with_fits(self, observed: Array, null: Array) -> "Contrast":
+        """Append the normal scores of the fitted features, as if independent of the others."""
+        correlation = np.eye(len(self.names) + len(FITTED))
+        correlation[: len(self.names), : len(self.names)] = self.correlation
+        z = np.hstack([self.z, np.vstack([observed, null])])
+        return Contrast((*self.names, *FITTED), z, correlation, self.ridge)
+
+    def score(self, *names: str) -> Array:
+        """Return ridge Hotelling statistics as normal scores, so that any groups compare."""
+        group = [self.names.index(name) for name in names]
+        values, axes = np.linalg.eigh(self.correlation[np.ix_(group, group)])
+        form = (self.z[:, group] @ axes) ** 2 @ (1 / (values + self.ridge))
+        # A weighted chi-squared variable has a nearly normal cube root (Wilson and Hilferty, 1931).
+        weights = np.maximum(values, _LEAST_EIGENVALUE) / (values + self.ridge)
+        variance = 2 * np.sum(weights**2) / (9 * weights.sum() ** 2)
+        return (np.cbrt(form / weights.sum()) - 1 + variance) / np.sqrt(variance)
+
+    def structure(self, *also: str) -> Array:
+        """Return the larger score of assortativity, and of the other structure with `also`."""
+        return np.maximum(self.score(*also, *_CORE), self.score("assortativity") - _HANDICAP)
+
+    def geometry(self) -> Array:
+        """Return the largest score of the modularities and of each fitted feature."""
+        fitted = (self.score(name) for name in FITTED if name in self.names)
+        return np.max([self.score(*GEOMETRY), *fitted], axis=0) - _HANDICAP
+
+    def attributes(self) -> dict[str, Array]:
+        """Return the scores of the weights and of the directions, where the graphs have them."""
+        groups = {"weights": WEIGHTS, "direction": DIRECTION}
+        shrunk = self._replace(ridge=max(self.ridge, _ATTRIBUTE_RIDGE))
+        return {
+            key: shrunk.score(*group) for key, group in groups.items() if set(group) & {*self.names}
+        }
+
+    def features(self, means: Array) -> tuple[Feature, ...]:
+        """Return the features other than density, given the two graphs' `means`."""
+        return rank_features(self.names[1:], means[:, 1:], self.z[:, 1:])
+
+    def overall(self) -> Array:
+        """Return the statistic against any difference.
+
+        Density joins structure because hubs move both, and a contrast cancels them.
+        """
+        scores = self.score("density") + _DENSITY_BONUS, self.structure("density")
+        return np.max([*scores, self.geometry(), *self.attributes().values()], axis=0)
 
 
-def overall_statistics(differences: Array, covariance: Array, ridge: float) -> Array:
-    """Return the statistic against any difference, for each row of `differences`.
+def aspects(contrast: Contrast) -> dict[str, float]:
+    """Return the p-value of each aspect, from the `contrast` at equal density."""
+    structure, geometry = contrast.structure(), contrast.geometry()
+    scores = {
+        "density": np.abs(contrast.z[:, 0]),
+        "shape": np.maximum(structure, geometry),
+        "structure": structure,
+        "geometry": geometry,
+    } | contrast.attributes()
+    return {name: pvalue(score) for name, score in scores.items()}
 
-    Row 0 is the observed difference of the mean features, and the others are null draws with the
-    given `covariance`. Density joins structure because hubs move both, and a contrast cancels them.
-    """
-    z, correlation = _standardise(differences, covariance)
-    return np.max(
-        [
-            _hotelling(z, correlation, _DENSITY, ridge) + _DENSITY_BONUS,
-            _hotelling(z, correlation, _DENSITY + _STRUCTURE, ridge),
-            _hotelling(z, correlation, _GEOMETRY, ridge) - _GEOMETRY_HANDICAP,
-        ],
-        axis=0,
+
+def rank_features(names: tuple[str, ...], means: Array, z: Array) -> tuple[Feature, ...]:
+    """Return the features, the most different first, judged against the largest of each draw."""
+    largest = np.abs(np.asfortranarray(z[1:])).max(axis=1)
+    columns = zip(
+        names, *means.tolist(), z[0].tolist(), exceedance(np.abs(z[0]), largest), strict=True
     )
-
-
-def weigh(
-    statistics: Array, differences: Array, covariance: Array, means: Array, ridge: float
-) -> Evidence:
-    """Say what differs, from `differences` at equal density and the two graphs' `means`."""
-    z, correlation = _standardise(differences, covariance)
-    structure = _hotelling(z, correlation, _STRUCTURE, ridge)
-    geometry = _hotelling(z, correlation, _GEOMETRY, ridge)
-    aspects = {
-        "density": pvalue(np.abs(z[:, 0])),
-        "shape": pvalue(np.maximum(structure, geometry - _GEOMETRY_HANDICAP)),
-        "structure": pvalue(structure),
-        "geometry": pvalue(geometry),
-    }
-    largest = np.abs(np.asfortranarray(z[1:, 1:])).max(axis=1)
-    features = [
-        Feature(name, float(a), float(b), float(score), pvalue(np.append(abs(score), largest)))
-        for name, a, b, score in zip(NAMES[1:], means[0, 1:], means[1, 1:], z[0, 1:], strict=True)
-    ]
-    features.sort(key=lambda feature: -abs(feature.z))
-    return Evidence(statistics, aspects, tuple(features))
-
-
-def _standardise(differences: Array, covariance: Array) -> tuple[Array, Array]:
-    spread = np.maximum(np.sqrt(np.diag(covariance)), LEAST_SPREAD)
-    return differences / spread, covariance / np.outer(spread, spread)
-
-
-def _hotelling(z: Array, correlation: Array, group: list[int], ridge: float) -> Array:
-    """Return ridge Hotelling statistics as normal scores, so that groups of any size compare."""
-    values, axes = np.linalg.eigh(correlation[np.ix_(group, group)])
-    form = (z[:, group] @ axes) ** 2 @ (1 / (values + ridge))
-    # A weighted chi-squared variable has a nearly normal cube root (Wilson and Hilferty, 1931).
-    weights = np.maximum(values, _LEAST_EIGENVALUE) / (values + ridge)
-    variance = 2 * np.sum(weights**2) / (9 * weights.sum() ** 2)
-    return (np.cbrt(form / weights.sum()) - 1 + variance) / np.sqrt(variance)
+    features = (Feature(name, a, b, score, float(p)) for name, a, b, score, p in columns)
+    return tuple(sorted(features, key=lambda feature: -abs(feature.z)))

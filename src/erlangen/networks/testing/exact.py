@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._typing import Array
 from .blocks import Source
-from .evidence import Evidence, overall_statistics, weigh
+from .evidence import Contrast, Evidence, aspects
 
 # Five blocks a graph allow p-values down to 1/126. More would see fewer of the edges.
 LEAST_BLOCKS = 5
@@ -43,10 +43,12 @@ def exact_test(
     )
     contrasts = np.vstack([contrast, rng.permuted(np.tile(contrast, (n_resamples, 1)), axis=1)])
 
-    def permute(blocks: list[Array]) -> tuple[Array, Array]:
+    def permute(blocks: list[Array]) -> Contrast:
         pooled = np.concatenate(blocks)
         pooled -= pooled.mean(axis=0)
-        return contrasts @ pooled, np.cov(pooled.T) * (contrast @ contrast)
+        covariance = np.cov(pooled.T) * (contrast @ contrast)
+        return Contrast.from_differences(sources[0].names, contrasts @ pooled, covariance, _RIDGE)
 
-    statistics = overall_statistics(*permute(raw), _RIDGE)
-    return weigh(statistics, *permute(thinned), np.array(means), _RIDGE)
+    at_equal_density = permute(thinned)
+    features = at_equal_density.features(np.array(means))
+    return Evidence(permute(raw).overall(), aspects(at_equal_density), features)

@@ -12,14 +12,11 @@ from scipy.spatial.distance import squareform
 from ..._errors import InputError
 from ..._parallel import seeded_map
 from ..._typing import Array, Seed
-from .comparison import (
-    MAX_RESAMPLES,
-    Method,
-    Prepared,
-    compare_prepared,
-    prepare,
-    resample_count,
-)
+from ..distances import shape_distances
+from ..graph import Graph
+from ..inputs import by_name
+from .comparison import Method, gather, null_draws, prepare
+from .pvalues import MAX_RESAMPLES, adjust_pvalues, check_level, pvalue
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,6 +59,8 @@ class ComparisonMatrix:
 
     def summary(self, *, level: float = 0.05) -> str:
         """List the pairs that differ at `level`, the most distant first."""
+        check_level(level)
+        aspects = [name for name in self.aspects if name not in ("structure", "geometry")]
         pairs = list(combinations(range(len(self.names)), 2))
         found = [pair for pair in pairs if self.pvalues[pair] <= level]
         found.sort(key=lambda pair: -self.distances[pair])
@@ -71,8 +70,8 @@ class ComparisonMatrix:
         ]
         lines += [
             f"  {self.names[i]} and {self.names[j]}: distance {self.distances[i, j]:.3g}, "
-            f"p = {self.pvalues[i, j]:.2g} (density {self.aspects['density'][i, j]:.2g}, "
-            f"shape {self.aspects['shape'][i, j]:.2g})"
+            f"p = {self.pvalues[i, j]:.2g} "
+            f"({', '.join(f'{name} {self.aspects[name][i, j]:.2g}' for name in aspects)})"
             for i, j in found[:_MOST_LISTED]
         ]
         if len(found) > _MOST_LISTED:
@@ -81,7 +80,7 @@ class ComparisonMatrix:
 
     def plot(self, *, level: float = 0.05) -> "Figure":
         """Draw the matrix of distances, with a dot on each pair that differs at `level`."""
-        from ...plotting.networks import plot_matrix
+        from ...plotting.network_tests import plot_matrix
 
         return plot_matrix(self, level)
 
@@ -91,6 +90,7 @@ def compare_many(
     method: Method = "split",
     *,
     adjust: Literal["bh", "holm"] = "bh",
+    simple: bool = False,
     n_resamples: int | None = None,
     rng: Seed = None,
     n_jobs: int | None = None,
@@ -107,6 +107,8 @@ def compare_many(
     adjust : {"bh", "holm"}
         Benjamini and Hochberg's adjustment bounds the share of false discoveries. Holm's bounds the
         chance of any, and finds fewer.
+    simple : bool
+        Whether to ignore weights and directions. Otherwise each counts if most graphs have it.
     n_resamples : int, optional
         The null draws for each pair. The default is that of `compare`, raised where the adjustment
         would otherwise leave nothing significant.
@@ -116,13 +118,17 @@ def compare_many(
     Returns
     -------
     ComparisonMatrix
+
+    Examples
+    --------
+    >>> from erlangen.datasets import krioukov_graph
+    >>> compare_many([krioukov_graph(100, rng=seed) for seed in range(3)], rng=0).pvalues.shape
+    (3, 3)
     """
     if adjust not in ("bh", "holm"):
         raise InputError(f'adjust must be "bh" or "holm", not {adjust!r}.')
-    draws = resample_count(method, n_resamples)
-    if not isinstance(graphs, Iterable) or hasattr(graphs, "number_of_nodes"):
-        raise InputError("graphs must be a list or a dict of graphs.")
-    named = dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
+    draws = null_draws(method, n_resamples)
+    named = by_name(graphs, "graphs")
     k = len(named)
     if not 2 <= k <= MAX_GRAPHS:
         raise InputError(f"There are {k:,} graphs; give from 2 to {MAX_GRAPHS:,}.")
@@ -130,7 +136,7 @@ def compare_many(
         # The factor by which the adjustment raises the p-values of one graph unlike all others.
         factor = k * (k - 1) // 2 if adjust == "holm" else k // 2
         draws = min(max(draws, _DRAWS_PER_FACTOR * factor), MAX_RESAMPLES)
-    prepared = [prepare(graph, f"Graph {name!r}", method) for name, graph in named.items()]
+    prepared = prepare({f"Graph {name!r}": graph for name, graph in named.items()}, method, simple)
     results = seeded_map(
         partial(_compare, method=method, n_resamples=draws),
         combinations(prepared, 2),
@@ -139,14 +145,14 @@ def compare_many(
         progress=progress,
         description="Comparing",
     )
-    distances, pvalues, aspects = zip(*results, strict=True)
+    pvalues, aspects = zip(*results, strict=True)
 
     def adjusted(values: Iterable[float]) -> Array:
         return squareform(adjust_pvalues(np.fromiter(values, float), adjust)) + np.eye(k)
 
     return ComparisonMatrix(
         names=tuple(named),
-        distances=squareform(distances),
+        distances=shape_distances(prepared, n_jobs),
         pvalues=adjusted(pvalues),
         raw_pvalues=squareform(pvalues) + np.eye(k),
         aspects={name: adjusted(pair[name] for pair in aspects) for name in aspects[0]},
@@ -155,19 +161,8 @@ def compare_many(
     )
 
 
-def adjust_pvalues(pvalues: Array, adjust: str) -> Array:
-    """Return Holm's or Benjamini and Hochberg's adjusted p-values."""
-    if adjust == "bh":
-        from scipy.stats import false_discovery_control
-
-        return false_discovery_control(pvalues)
-    order = np.argsort(pvalues)
-    steps = np.maximum.accumulate(pvalues[order] * np.arange(pvalues.size, 0, -1))
-    return np.minimum(steps, 1)[np.argsort(order)]
-
-
 def _compare(
-    pair: tuple[Prepared, Prepared], rng: np.random.Generator, *, method: str, n_resamples: int
-) -> tuple[float, float, dict[str, float]]:
-    result = compare_prepared(pair, method, n_resamples, rng)
-    return result.distance, result.pvalue, result.aspects
+    pair: tuple[Graph, Graph], rng: np.random.Generator, *, method: str, n_resamples: int
+) -> tuple[float, dict[str, float]]:
+    evidence, _ = gather(pair, method, n_resamples, rng)
+    return pvalue(evidence.statistics), evidence.aspects

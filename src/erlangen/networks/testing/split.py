@@ -7,7 +7,8 @@ import numpy as np
 from ..._parallel import seeded_map
 from ..._typing import Array
 from .blocks import MOST_BLOCK_DEGREE, Source, block_size
-from .evidence import LEAST_SPREAD, Evidence, overall_statistics, weigh
+from .evidence import LEAST_SPREAD, Contrast, Evidence, aspects
+from .fitted import FITTED, compare_fits
 
 # Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
 _SHUFFLES, _LEAST_SHUFFLES = 256, 64
@@ -31,7 +32,9 @@ def split_test(
     """Test whether two graphs are induced on independently drawn nodes of one model."""
     size, density = block_size(sources, least_blocks=2)
     cost = (size * density / MOST_BLOCK_DEGREE) ** 2
-    tasks = min(1 + max(len(source.edges) for source in sources) // _EDGES_PER_TASK, _MOST_TASKS)
+    tasks = min(
+        1 + max(len(source.links.edges) for source in sources) // _EDGES_PER_TASK, _MOST_TASKS
+    )
     shuffles = int(min(_SHUFFLES, _LEAST_SHUFFLES / cost)) // tasks
     cuts = seeded_map(
         partial(_cut, shuffles=shuffles, size=size, density=density),
@@ -54,9 +57,17 @@ def split_test(
     # The symmetric root, unlike the eigenvectors, does not jump when rounding differs.
     root = (axes * np.sqrt(np.maximum(values, 0))) @ axes.T * spread
     differences = np.vstack([observed, rng.standard_normal((n_resamples, spread.size)) @ root])
-    statistics = overall_statistics(differences, covariance, _RIDGE)
+    contrast = at_equal_density = Contrast.from_differences(
+        sources[0].names, differences, covariance, _RIDGE
+    )
     means = np.array([features.mean(axis=(0, 1)) for features in raw])
-    return weigh(statistics, differences, covariance, means, _RIDGE)
+    if fits := compare_fits(sources, rng, n_jobs, progress):
+        # The fits are to the graphs as they are, so shape allows for what thinning could explain.
+        log_ratio = np.log(sources[0].density / sources[1].density)
+        null = rng.standard_normal((n_resamples, len(FITTED)))
+        at_equal_density = contrast.with_fits(fits.scores(log_ratio, spread[0] / density), null)
+        contrast, means = contrast.with_fits(fits.scores(), null), np.hstack([means, fits.values])
+    return Evidence(contrast.overall(), aspects(at_equal_density), contrast.features(means))
 
 
 def _cut(

@@ -1,0 +1,48 @@
+"""The links that an adjacency matrix stands for."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._errors import InputError
+from .._typing import Array
+
+# Mirrored entries this close, relative to their size or a typical one, differ by rounding: it
+# covers sums in single precision, and numbers printed with six digits.
+_ROUNDING = 2e-5
+
+
+def matrix_links(matrix: Any) -> tuple[Array, Array, Array, bool]:
+    """Return the sources, targets and weights of a square matrix, and whether it is directed.
+
+    A matrix that is symmetric to rounding is undirected, and gives each link once.
+    """
+    rounding = (
+        max(_ROUNDING, 2 * float(np.finfo(matrix.dtype).eps)) if matrix.dtype.kind == "f" else 0.0
+    )
+    if not sparse.issparse(matrix):  # scipy.sparse has no half precision
+        where = np.nonzero(matrix)
+        matrix = sparse.coo_array((matrix[where].astype(float), where), shape=matrix.shape)
+    matrix = sparse.csr_array(matrix, dtype=float, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    links = matrix.tocoo()
+    for at in np.flatnonzero(~np.isfinite(links.data))[:1]:
+        raise InputError(
+            f"The entry at row {links.row[at] + 1}, column {links.col[at] + 1} (counting from 1) "
+            "is not finite: it is NaN or infinite. Write 0 where there is no edge, as on the "
+            "diagonal."
+        )
+    directed = not _is_symmetric(matrix, links.data[links.row != links.col], rounding)
+    if not directed:  # The mean does not depend on which of two nodes comes first.
+        links = (matrix / 2 + matrix.T / 2).tocoo()
+    kept = directed | (links.row <= links.col)
+    return links.row[kept], links.col[kept], links.data[kept], directed
+
+
+def _is_symmetric(matrix: sparse.csr_array, weights: Array, rounding: float) -> bool:
+    skew = abs(matrix - matrix.T)
+    if skew.nnz == 0 or (weights == np.round(weights)).all():  # Counts are exact.
+        return skew.nnz == 0
+    return bool((skew - rounding * abs(matrix)).max() <= rounding * np.median(np.abs(weights)))

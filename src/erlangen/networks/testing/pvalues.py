@@ -1,0 +1,45 @@
+"""P-values from draws under the null, and their adjustment for many tests."""
+
+import numpy as np
+
+from ..._errors import InputError
+from ..._typing import Array
+
+MAX_RESAMPLES = 2_000_000
+# Statistics this close are tied, as mirrored permutations are up to rounding in single precision.
+_TIE = 1e-5
+
+
+def exceedance(observed: Array | float, null: Array) -> Array:
+    """Return the share of draws that reach each observed value, which counts as a draw itself."""
+    least = observed - _TIE * np.abs(observed) - _TIE**2
+    return (1 + null.size - np.searchsorted(np.sort(null), least)) / (1 + null.size)
+
+
+def pvalue(statistics: Array) -> float:
+    """Return the p-value of the first of `statistics`, given that the others are null draws."""
+    return float(exceedance(statistics[0], statistics[1:]))
+
+
+def adjust_pvalues(pvalues: Array, adjust: str) -> Array:
+    """Return Holm's or Benjamini and Hochberg's adjusted p-values."""
+    if adjust == "bh":
+        from scipy.stats import false_discovery_control
+
+        return false_discovery_control(pvalues)
+    order = np.argsort(pvalues)
+    steps = np.maximum.accumulate(pvalues[order] * np.arange(pvalues.size, 0, -1))
+    return np.minimum(steps, 1)[np.argsort(order)]
+
+
+def resample_count(n_resamples: int) -> int:
+    """Validate a number of null draws."""
+    if not isinstance(n_resamples, int | np.integer) or not 1 <= n_resamples <= MAX_RESAMPLES:
+        raise InputError(f"n_resamples must be an integer from 1 to {MAX_RESAMPLES:,}.")
+    return int(n_resamples)
+
+
+def check_level(level: float) -> None:
+    """Validate a significance level."""
+    if not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, not {level!r}.")
