@@ -30,8 +30,8 @@ from networks_models import (
 )
 from scipy.stats import binomtest
 
+from erlangen._pvalues import pvalue
 from erlangen.networks.testing.comparison import gather, overlay, prepare
-from erlangen.networks.testing.pvalues import pvalue
 
 LEVEL = 0.05
 DRAWS, BOOTSTRAP_DRAWS = 1999, 19

@@ -7,10 +7,10 @@ from networks_models import correlations, directed, erdos_renyi, krioukov, pair,
 from numpy.testing import assert_allclose, assert_array_equal
 
 import erlangen as er
+from erlangen._pvalues import adjust_pvalues
 from erlangen.datasets import krioukov_graph, quasi_uniform_graph
 from erlangen.networks.testing.fitted import Fits, concentration
 from erlangen.networks.testing.helgason import Overlay
-from erlangen.networks.testing.pvalues import adjust_pvalues
 
 METHODS = ["split", "exact", "helgason"]
 

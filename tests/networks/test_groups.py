@@ -107,6 +107,13 @@ def test_nodes_are_matched_by_label_for_any_number_of_workers():
     assert "Nodes that differ: 1 of 8 (d)" in labelled.summary()
 
 
+def test_labels_match_as_text_and_within_each_way_of_naming():
+    matrix, order = connectomes(1, np.random.default_rng(0), n=5)[0], [3, 1, 4, 0, 2]
+    numbered, named = (pd.DataFrame(matrix, list(text), list(text)) for text in ("01234", "abcde"))
+    graphs = [matrix, numbered.iloc[order, order], named, named.iloc[order, order]]
+    assert er.network_distances(graphs, matched=True).max() == 0
+
+
 def test_a_directed_link_is_told_from_its_reverse():
     matrices = np.random.default_rng(0).uniform(1, 2, (24, 6, 6))
     matrices[:12, 4, 1] *= 3
@@ -157,8 +164,8 @@ def test_progress_goes_to_standard_error_on_request(capsys):
         (np.ones((4, 4)), {}, "list or a dict"),
         ([nx.path_graph(4), nx.path_graph(1)], {}, "Network 1 of the second group has one node"),
         ([nx.path_graph(4)] * 3, {"paired": True}, "one network each"),
-        ([nx.path_graph(5)] * 2, {"matched": True}, "only one has the node 4"),
-        ([nx.path_graph([1, 2, 3, 4])] * 2, {"matched": True}, "only one has the node 0"),
+        ([nx.path_graph(5)] * 2, {"matched": True}, "only one has the node '4'"),
+        ([nx.path_graph([1, 2, 3, 4])] * 2, {"matched": True}, "only one has the node '0'"),
         ([nx.path_graph(4)] * 2, {"n_resamples": 0}, "n_resamples"),
         ([nx.path_graph(4)] * 100, {"n_resamples": 2_000_000}, "memory"),
     ],

@@ -45,9 +45,7 @@ class LinkTable(NamedTuple):
                 "merge nodes into regions, or do not match them."
             )
         directed = first.directed
-        places = [
-            _positions(g, first, name, names[0]) for g, name in zip(graphs, names, strict=True)
-        ]
+        places = _positions(graphs, names)
         used, sizes = np.zeros(n * n, bool), []
         for graph, place in zip(graphs, places, strict=True):
             keys, weights = _links(graph, place, directed)
@@ -87,16 +85,26 @@ def _links(graph: Graph, place: Array, directed: bool) -> tuple[Array, Array]:
     return np.column_stack([u * graph.n + v, v * graph.n + u])[present], graph.arcs[present]
 
 
-def _positions(graph: Graph, first: Graph, name: str, first_name: str) -> Array:
-    """Return where each node is in `first`: by label, or by position if no label is shared."""
-    index, labels = {node: i for i, node in enumerate(first.nodes)}, set(graph.nodes)
-    if graph.nodes == first.nodes or (graph.n == first.n and labels.isdisjoint(index)):
-        return np.arange(graph.n)
-    if labels == set(index) and len(labels) == graph.n == first.n:
-        return np.array([index[node] for node in graph.nodes])
-    strays = [node for node in (*first.nodes, *graph.nodes) if (node in index) != (node in labels)]
-    cause = f"only one has the node {strays[0]!r}" if strays else "a label is repeated"
-    raise InputError(
-        f"Matched networks need the same nodes. {first_name} has {first.n:,} and {name} has "
-        f"{graph.n:,}, and {cause}. In an edge list, give a node without links one of weight 0."
-    )
+def _positions(graphs: Sequence[Graph], names: Sequence[str]) -> list[Array]:
+    """Return where each graph's nodes are in the first's order.
+
+    Graphs with the same labels are matched by them, as text: a file gives "1" where an array has 1.
+    A set of labels that shares none with the earlier ones is matched by position.
+    """
+    known: dict[str, int] = {}
+    places, n = [], graphs[0].n
+    for graph, name in zip(graphs, names, strict=True):
+        labels = list(map(str, graph.nodes))
+        if known.keys().isdisjoint(labels):
+            known |= {label: i for i, label in enumerate(labels)}
+        place = np.array([known.get(label, -1) for label in labels])
+        if not np.array_equal(np.sort(place), np.arange(n)):
+            strays = set(labels).symmetric_difference(map(str, graphs[0].nodes))
+            cause = f"only one has the node {min(strays)!r}" if strays else "a label is repeated"
+            raise InputError(
+                f"Matched networks need the same nodes. {names[0]} has {n:,} and {name} has "
+                f"{graph.n:,}, and {cause}. In an edge list, give a node without links one of "
+                "weight 0."
+            )
+        places.append(place)
+    return places

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from ..._errors import InputError
+from ..._pvalues import pvalue, resample_count
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...hyperbolic.density import KernelDensity
@@ -21,7 +22,6 @@ from .evidence import Evidence, Feature
 from .exact import LEAST_BLOCKS, exact_test
 from .helgason import MAX_BOOTSTRAP_NODES, Overlay
 from .narrative import describe_pair
-from .pvalues import pvalue, resample_count
 from .split import split_test
 
 if TYPE_CHECKING:

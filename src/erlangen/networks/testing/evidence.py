@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._pvalues import exceedance, pvalue
 from ..._typing import Array
 from ..features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from .fitted import FITTED
-from .pvalues import exceedance, pvalue
 
 # Degrees and short cycles show most differences, and are judged together. Each other feature of
 # shape is judged apart, so as not to dilute them, with this handicap in standard deviations.

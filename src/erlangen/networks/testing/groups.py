@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._errors import InputError
+from ..._pvalues import exceedance, pvalue, resample_count
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ..descriptors import describe
@@ -18,7 +19,6 @@ from .evidence import Feature, rank_features
 from .localise import localise
 from .narrative import describe_groups
 from .permutations import Relabellings
-from .pvalues import exceedance, pvalue, resample_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

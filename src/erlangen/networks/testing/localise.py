@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from ..._parallel import seeded_map
+from ..._pvalues import exceedance
 from ..._typing import Array
 from ..matching import LinkTable
 from ..progress import stage
 from .permutations import Relabellings, unit_columns
-from .pvalues import exceedance
 
 # A task multiplies about this many pairs of numbers, and holds this many correlations at once.
 _TASK_WORK, _CHUNK = 10**10, 2**20

@@ -11,12 +11,12 @@ from scipy.spatial.distance import squareform
 
 from ..._errors import InputError
 from ..._parallel import seeded_map
+from ..._pvalues import MAX_RESAMPLES, adjust_pvalues, check_level, pvalue
 from ..._typing import Array, Seed
 from ..distances import shape_distances
 from ..graph import Graph
 from ..inputs import by_name
 from .comparison import Method, gather, null_draws, prepare
-from .pvalues import MAX_RESAMPLES, adjust_pvalues, check_level, pvalue
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..._pvalues import check_level
 from ..descriptors import SCALE, SIZE
 from ..features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from .evidence import Feature
 from .fitted import FITTED
-from .pvalues import check_level
 
 if TYPE_CHECKING:
     from .comparison import Comparison

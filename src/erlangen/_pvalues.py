@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..._errors import InputError
-from ..._typing import Array
+from ._errors import InputError
+from ._typing import Array
 
 MAX_RESAMPLES = 2_000_000
 # Statistics this close are tied, as mirrored permutations are up to rounding in single precision.
