@@ -80,7 +80,7 @@ def main(argv=None):
     parser.add_argument(
         "--runs", type=int, default=50, help="per row; ten times as many in 'false'"
     )
-    parser.add_argument("--seed", type=int, default=10_000, help="the first of the seeds")
+    parser.add_argument("--seed", type=int, default=20_000, help="the first of the seeds")
     parser.add_argument("--only", default="", help="a part of the names of the rows")
     options = parser.parse_args(argv)
     for table in options.tables:

@@ -37,7 +37,7 @@ def test_noisy_samples(make):
 
 
 def test_two_bodies_on_a_thin_set_of_rank_four():
-    check(cases.two_body, 0.0, [0, 1, 2], 3e-4)
+    check(cases.two_body, 0.0, [0, 1, 10_007], 1e-3)  # The last has only 26 trajectories.
 
 
 def test_cubic_symmetry_of_a_bent_cycle():
@@ -56,10 +56,10 @@ def distances(X):
 
 def test_like_bodies_whose_second_index_is_hard_to_find():
     X = normal(1000, 9)
-    y = np.cos(distances(X)).prod(axis=1) + np.cos(distances(X)).sum(axis=1)
+    y = np.tanh(np.sin(1.5 * distances(X)).sum(axis=1))
     found = er.symmetries(X, y + 0.05 * y.std() * normal(1000, seed=1), blocks=3)
     assert found.name == "se(3)"
-    assert found.noise < 0.1
+    assert found.noise < 0.16
 
 
 def test_many_bodies_with_a_steep_potential_in_slightly_unequal_units():

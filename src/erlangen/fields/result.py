@@ -33,7 +33,7 @@ class Symmetries:
     name : str
         The algebra, such as ``"so(3)"``, ``"se(2)"`` or ``"R^2"``; ``"0"`` without one.
     defect : ndarray, shape (dim,)
-        The defect of each field of the basis.
+        The defect to expect of each field of the basis: the measured one, with its error.
     resolution : float
         The size of defect that the data would have shown.
     noise : float

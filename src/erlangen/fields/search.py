@@ -15,7 +15,7 @@ from .generators import by_degree
 from .library import Fields, Library
 from .observe import observe
 from .result import Symmetries
-from .verdict import SLIGHT, Verdict, candidates, choose, resolution, rules_out_all
+from .verdict import SLIGHT, Candidate, Verdict, candidates, choose, resolution, rules_out_all
 
 # With more rows than this, a regression's error is that of its basis, which more rows do not cure.
 MAX_ROWS = 20_000
@@ -81,9 +81,8 @@ def symmetries(
     values = function(table) if function else inputs.as_table(y, "y")
     inputs.check_values(values, table, output)
     # A repeated sample would vouch for itself when it is held out.
-    rows = rows[
-        np.sort(np.unique(np.hstack([table[rows], values[rows]]), axis=0, return_index=True)[1])
-    ]
+    distinct = np.unique(np.hstack([table[rows], values[rows]]), axis=0, return_index=True)[1]
+    rows = rows[np.sort(distinct)]
 
     condition = observe(table[rows], values[rows], function, output, library, generator)
     if output == "fixed" and blocks in (None, table.shape[1]):
@@ -91,18 +90,32 @@ def symmetries(
     else:
         spectrum = Spectrum.solve(condition, library, condition.admissible(library))
         found = candidates(spectrum)
+    return _conclude(
+        spectrum, found, inputs.column_names(X, table.shape[1]), int(degree), len(table), len(rows)
+    )
 
-    best, verdict = choose(found), _empty_verdict(spectrum)
+
+def _conclude(
+    spectrum: Spectrum,
+    found: list[Candidate],
+    columns: tuple[str, ...],
+    degree: int,
+    n_samples: int,
+    n_used: int,
+) -> Symmetries:
+    """Choose among the candidates, and give the choice a readable basis and a name."""
+    condition, library, best = spectrum.condition, spectrum.fields.library, choose(found)
+    verdict: Verdict = "none" if rules_out_all(spectrum) else "undetermined"
     fields, terms, defect = Fields(library, np.empty((0, library.size))), np.empty(0), np.empty(0)
     floor = float(spectrum.floors[:1].sum())
     if best is not None:
         verdict, floor = "exact" if best.exact else "approximate", best.floor
         weights, terms = formulas.sparse_basis(best.fields, best.perturbations)
         fields = best.fields.combine(weights)
-        yardstick = (
-            fields.coefficients @ condition.yardstick(fields.library) @ fields.coefficients.T
-        )
-        defect = np.linalg.norm(best.measured @ weights.T, axis=0) / np.sqrt(yardstick.diagonal())
+        form = condition.yardstick(fields.library)
+        sizes = np.sqrt((fields.coefficients @ form * fields.coefficients).sum(axis=1))
+        # A symmetric model measures no defect at all, so the one to expect includes the error.
+        defect = np.hypot(np.linalg.norm(best.measured @ weights.T, axis=0) / sizes, floor)
     others = [each for each in found if best and each.exact != best.exact and each.defect < SLIGHT]
     other = max(others, key=lambda each: each.jump, default=None)
     return Symmetries(
@@ -113,18 +126,14 @@ def symmetries(
         noise=condition.jet.noise,
         spectrum=spectrum.defects,
         floors=spectrum.floors,
-        columns=inputs.column_names(X, table.shape[1]),
-        output=output,
-        degree=int(degree),
-        n_samples=len(table),
-        _n_used=len(rows),
+        columns=columns,
+        output=condition.output,
+        degree=degree,
+        n_samples=n_samples,
+        _n_used=n_used,
         _source=condition.jet.source,
         _other=(naming.name(other, condition.points), other.defect) if other else None,
         _fields=fields,
         _terms=terms,
         _preview=condition.points,
     )
-
-
-def _empty_verdict(spectrum: Spectrum) -> Verdict:
-    return "none" if rules_out_all(spectrum) else "undetermined"

@@ -225,13 +225,7 @@ def _process(z: Array, y: Array) -> _Model:
     """Return a Gaussian process, widened along the directions in which y hardly changes."""
     plain = _kernel(z, y, np.eye(z.shape[1]))
     slopes, axes = gradient_axes(plain.basis.gradients(z, plain.ridge.coefficients))
-    best = min(plain, _kernel(z, y, axes * slopes / np.sqrt(np.mean(slopes**2))), key=_noise)
-    if best.noise > _INTERPOLATING:
-        return best
-    assert isinstance(best.basis, KernelBasis)
-    metric = best.basis.metric
-    finer = KernelBasis(z[spread_out(z @ metric, min(2 * _N_CENTERS, 3 * len(z) // 4))], metric)
-    return replace(best, basis=finer, ridge=Ridge.fit(finer.design(z), y))
+    return min(plain, _kernel(z, y, axes * slopes / np.sqrt(np.mean(slopes**2))), key=_noise)
 
 
 def _kernel(z: Array, y: Array, shape: Array, weights: Array | None = None) -> _Model:

@@ -31,6 +31,8 @@ _UNEXPLAINED = 0.5
 # this many standard deviations of its statistic.
 _MISJUDGED, _DEVIATIONS = 1.3, 4.0
 _TEST_FUNCTIONS = 70
+# No equation is trusted beyond this share of the median variance.
+_EVEN, _REWEIGHTINGS = 0.3, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,23 +95,28 @@ def _refine(spectrum: Spectrum, errors: Array, jump: float) -> Candidate:
     Data near a surface fix the derivatives along it far better than those across it. So now that
     the fields are roughly known, each equation is weighted by the error along them.
     """
-    count = errors.shape[2]
+    count, jet = errors.shape[2], spectrum.condition.jet
     first, later = np.split(spectrum.measured, [count], axis=1)
-    weights = np.ones((len(first), 1))
-    if len(errors) > 1:
-        variances = np.mean(errors**2, axis=(0, 2))[:, None]
-        weights = 1 / np.sqrt(0.3 + variances / (np.median(variances) + 1e-300))
     # A later field whose defect the data leave open must not be leant on.
-    doubts = np.maximum(spectrum.floors**2 - spectrum.defects**2, ROUNDING**2)[count:]
-    solver = -np.linalg.solve(
-        (weights * later).T @ (weights * later) + np.diag(doubts), (weights**2 * later).T
-    )
+    doubts = np.diag(np.maximum(spectrum.floors**2 - spectrum.defects**2, ROUNDING**2)[count:])
+
+    def least_squares(variances: Array) -> tuple[Array, Array]:
+        weights = 1 / np.sqrt(_EVEN + variances / (np.median(variances) + 1e-300))[:, None]
+        design = weights * later
+        return weights, -np.linalg.solve(design.T @ design + doubts, (weights * design).T)
+
+    variances = np.mean(errors**2, axis=(0, 2)) if len(errors) > 1 else np.ones(len(first))
+    weights, solver = least_squares(variances)
     tilt, tilts = solver @ first, solver @ errors
     measured = first + later @ tilt
     surest = np.linalg.norm(weights * measured, axis=0).max() / np.sqrt(np.mean(weights**2))
-    exact = surest < max(ROUNDING, spectrum.condition.jet.bias) or _is_error(
+    exact = surest < max(ROUNDING, jet.bias) or _is_error(
         spectrum.condition, weights * measured, weights * (errors + later @ tilts)
     )
+    # An interpolant is far worse than its error bars at a few points, which their defects betray.
+    for _ in range(_REWEIGHTINGS if exact and jet.noise < jet.bias else 0):
+        tilt = least_squares(variances + np.mean(measured**2, axis=1))[1] @ first
+        measured = first + later @ tilt
     return Candidate(
         spectrum.fields.combine(np.hstack([np.eye(count), tilt.T])),
         perturbations=tilts.mT @ spectrum.fields.coefficients[count:],
