@@ -4,7 +4,7 @@ Each table maps the name of a condition to a function from a random generator to
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -19,12 +19,13 @@ from erlangen.groups import SO2, Representation
 
 @dataclass(frozen=True)
 class Case:
-    """A cloud, the group to name (or None), and the test of the answer."""
+    """A cloud, the group to name (or None), the test of the answer, and further arguments."""
 
     points: np.ndarray
     group: str | None
     is_right: Callable
     truth: Representation | None = None
+    options: dict = field(default_factory=dict)
 
 
 def unit_rows(array):
@@ -276,7 +277,8 @@ NONE = {
 
 def angle_error(found, truth):
     """The median error in degrees, after the best shift and the best small change of basis."""
-    found, truth = found.reshape(len(found), -1), truth.reshape(len(truth), -1)
+    some = slice(None, None, len(found) // 20_000 + 1)
+    found, truth = found.reshape(len(found), -1)[some], truth.reshape(len(truth), -1)[some]
     mixes = np.array(list(np.ndindex(*(13,) * found.shape[1]))) - 6
     mixes = mixes[np.gcd.reduce(mixes, axis=1) == 1]
     turns = np.exp(1j * ((found @ mixes.T)[:, :, None] - truth[:, None]))

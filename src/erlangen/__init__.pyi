@@ -26,6 +26,8 @@ from .networks import network_distances as network_distances
 from .orbits.data.reduction import orthonormalize as orthonormalize
 from .orbits.detect import detect as detect
 from .orbits.fit import Fit as Fit
+from .orbits.fit import load as load
+from .orbits.fit import save_all as save_all
 from .orbits.liedetect.closest import closest_algebra as closest_algebra
 from .orbits.liedetect.distances import hausdorff as hausdorff
 from .orbits.liedetect.distances import orbit_average as orbit_average
@@ -33,4 +35,4 @@ from .orbits.liedetect.distances import wasserstein as wasserstein
 from .orbits.liedetect.liepca import lie_pca as lie_pca
 from .orbits.significance.orbit_test import OrbitTest as OrbitTest
 from .orbits.significance.orbit_test import orbit_test as orbit_test
-from .orbits.storage import load as load
+from .orbits.unions import detect_all as detect_all

@@ -77,7 +77,9 @@ def test_apply_notices_other_columns(erlangen, angles):
     assert erlangen("apply", "f.npz", "loop.csv", "--columns", "a:c").refused("4 coordinates")
     swapped = pd.read_csv("loop.csv")[["b", "a", "c", "d"]]
     swapped.to_csv("renamed.csv", index=False, header=list("wxyz"))
-    assert "far from the orbit" in erlangen("apply", "f.npz", "renamed.csv").err
+    assert erlangen("apply", "f.npz", "renamed.csv").refused("not those of the fit")
+    swapped.to_csv("unnamed.csv", index=False, header=False)
+    assert "far from the orbit" in erlangen("apply", "f.npz", "unnamed.csv").err
 
     swapped.to_csv("swapped.csv", index=False)
     for name in ("loop", "swapped"):

@@ -67,7 +67,7 @@ def test_no_orbit_warns_and_invents_nothing():
     ("estimator", "points", "message"),
     [
         (er.OrbitCoordinates(output="angles"), X, "output"),
-        (er.OrbitCoordinates(), np.where(X > 0.5, np.nan, X), "NaN"),
+        (er.OrbitCoordinates(), np.where(X > 0.5, np.inf, X), "infinity"),
         (er.OrbitCoordinates("E8"), X, "Unknown group"),
         (er.HarmonicRegressor(bandwidth=-1), X, "bandwidth"),
         (er.HarmonicRegressor(), X[:50], "inconsistent"),

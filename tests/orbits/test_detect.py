@@ -77,7 +77,8 @@ def test_the_error_is_near_the_statistical_limit(group, shape, noise):
 
 @pytest.mark.parametrize(("ratio", "group"), [(3 / 2, "SO(2)"), (np.sqrt(2), "T^2")])
 def test_oscillators(ratio, group):
-    phases = np.linspace(0, 600, 3000)[:, None] * [1, ratio]
+    # At even steps, the points of a torus can fall on one long closed curve by coincidence.
+    phases = np.random.default_rng(0).uniform(0, 600, (3000, 1)) * [1, ratio]
     points = np.c_[np.cos(phases), -np.sin(phases) * [1, ratio]]
     fit = er.detect(cases.bury(points, np.random.default_rng(0)))
     assert (fit.verdict, str(fit.group)) == ("orbit", group)
@@ -178,9 +179,8 @@ def _with(value, count=50):
 @pytest.mark.parametrize(
     ("points", "group", "message"),
     [
-        (_with(np.nan), None, "NaN at row 43, column 1"),
-        (_with(np.inf), None, "infinite"),
-        (_with(np.nan, 50_000), "SO(2)", "NaN at row 49993"),
+        (_with(np.inf), None, "infinite value at row 43, column 1"),
+        (_with(np.inf, 50_000), "SO(2)", "infinite value at row 49993"),
         (np.eye(3), None, "Too few points"),
         (np.ones((50, 3)), None, "constant"),
         (np.arange(50.0), None, "shape"),
@@ -188,7 +188,7 @@ def _with(value, count=50):
         (_with(0) * 1j, None, "real"),
         ([["a", 1]] * 50, None, "numbers"),
         ([[1, 2], [3]], None, "equal length"),
-        (np.ma.masked_less(_with(0), 0.5), None, "masked"),
+        (_with(0) * [1, np.nan, 1], None, "Column 1 .* all NaN"),
         (_with(0), "SO(two)", "Unknown group"),
         (_with(0), [], "empty"),
     ],

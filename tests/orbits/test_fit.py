@@ -133,8 +133,8 @@ def test_bad_arguments_name_their_cause(fitted):
     fit, points = fitted
     with pytest.raises(er.InputError, match="coordinates"):
         fit.transform(points[:, 1:])
-    with pytest.raises(er.InputError, match="NaN"):
-        fit.distance(points * np.nan)
+    with pytest.raises(er.InputError, match="infinite"):
+        fit.distance(points * np.inf)
     with pytest.raises(er.InputError, match="NaN"):
         fit.inverse_transform(fit.group.identity * np.nan)
     with pytest.raises(er.InputError, match="as many"):
@@ -164,7 +164,7 @@ def test_files_that_cannot_be_opened_say_why(tmp_path):
     (tmp_path / "text").write_text("x,y\n1,2\n")
     np.savez(tmp_path / "foreign.npz", points=np.eye(3))
     np.savez(tmp_path / "pickled.npz", record=np.array([{}]))
-    np.savez(tmp_path / "newer.npz", record=json.dumps({"format": "erlangen-fit", "version": 2}))
+    np.savez(tmp_path / "newer.npz", record=json.dumps({"format": "erlangen-fit", "version": 3}))
     for name, message in [
         ("cut", "truncated"),
         ("text", "not a saved fit"),

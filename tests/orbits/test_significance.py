@@ -161,8 +161,8 @@ def test_bad_options(options, message):
 
 
 @pytest.mark.parametrize("row", [3, 4, 5, 6])
-def test_nan_is_reported_by_its_row_in_either_half(row):
+def test_infinity_is_reported_by_its_row_in_either_half(row):
     points = noisy(0)
-    points[row, 1] = np.nan
+    points[row, 1] = np.inf
     with pytest.raises(er.InputError, match=f"row {row}, column 1"):
         er.orbit_test(points, rng=0)

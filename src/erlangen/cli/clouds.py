@@ -118,7 +118,7 @@ def apply(
       erlangen detect awake.csv --save fit.npz
       erlangen apply fit.npz asleep.csv --coordinates angles.csv
     """
-    from ..orbits.data.chunks import column_order  # NumPy is imported late, to keep --help fast
+    from ..orbits.data.observations import column_order  # imported late, to keep --help fast
 
     outputs = Outputs([saved, file], coordinates=coordinates)
     fit = er.load(saved)

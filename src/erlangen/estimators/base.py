@@ -1,6 +1,7 @@
 """What the estimators share: checking the input, and detecting the orbit."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .._typing import Array
 from ..groups import Representation
 from ..orbits.data.sample import MIN_POINTS
 from ..orbits.detect import detect
-from ..orbits.models.fourier import HomogeneousSpace
+from ..orbits.inference.fourier import HomogeneousSpace
 
 
 class NoOrbitWarning(UserWarning):
@@ -24,6 +25,7 @@ class OrbitEstimator(BaseEstimator):
     """An estimator whose `fit` starts with `detect`."""
 
     group: Any
+    noise: str
     random_state: Any
 
     def _validate(self, X: Any, *y: Any, reset: bool, **options: Any) -> Any:
@@ -35,8 +37,11 @@ class OrbitEstimator(BaseEstimator):
         try:
             if not hasattr(X, "shape"):
                 X = np.asarray(X)
+            if reset:
+                self._row_shape = X.shape[1:]
             if len(X.shape) > 2:
                 X = np.reshape(X, (len(X), -1))
+            options |= {"accept_sparse": "csr", "ensure_all_finite": "allow-nan"}
             return validate_data(self, X, *y, reset=reset, dtype=[float, np.float32], **options)
         except ValueError as error:
             raise InputError(str(error)) from error
@@ -44,13 +49,21 @@ class OrbitEstimator(BaseEstimator):
     def _detect(self, X: Array, consequence: str) -> None:
         """Set `fit_`, and say what follows if there is no group."""
         seed = 0 if self.random_state is None else generator(self.random_state)
-        self.fit_ = fit = detect(X, self.group, rng=seed)
+        fit = detect(X, self.group, noise=self.noise, rng=seed)
+        self.fit_ = fit = replace(
+            fit, columns=tuple(getattr(self, "feature_names_in_", ())), row_shape=self._row_shape
+        )
         self._space = None
         if fit.representation is None:
             warnings.warn(f"{fit.reason} {consequence}", NoOrbitWarning, stacklevel=3)
         else:
             turned = Representation(fit.representation.group, fit.representation.irreps)
             self._space = HomogeneousSpace(turned, fit.base[: turned.dim])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 from .._errors import InputError
 from .._typing import Array
 from ..groups import as_group
-from ..orbits.data.chunks import as_points
-from ..orbits.models.fourier import HomogeneousSpace
+from ..orbits.data.observations import as_points
+from ..orbits.inference.fourier import HomogeneousSpace
 from .base import OrbitEstimator
 
 
@@ -21,6 +21,8 @@ class OrbitCoordinates(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OrbitE
     ----------
     group : str, Group or a list of them, optional
         As for `detect`. By default the group is found too.
+    noise : str
+        As for `detect`. By default the data choose.
     output : {"group", "continuous"}
         ``"group"`` gives what `Fit.transform` does: angles for tori and quaternions for SO(3)
         and SU(2). These jump somewhere, which misleads a later model. ``"continuous"`` does
@@ -49,10 +51,12 @@ class OrbitCoordinates(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OrbitE
         self,
         group: Any = None,
         *,
+        noise: str = "auto",
         output: Literal["group", "continuous"] = "group",
         random_state: Any = None,
     ) -> None:
         self.group = group
+        self.noise = noise
         self.output = output
         self.random_state = random_state
 
@@ -74,7 +78,7 @@ class OrbitCoordinates(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OrbitE
         """Return the coordinates of each row of `X`."""
         X = self._validate(X, reset=False)
         if self._space is None:
-            return self._written(np.tile(self._acting.identity, (len(X), 1)))
+            return self._written(np.tile(self._acting.identity, (X.shape[0], 1)))
         return self._written(self.fit_.transform(X))
 
     def inverse_transform(self, X: Any) -> Array:

@@ -1,5 +1,6 @@
 """Density estimation and augmentation with a detected symmetry."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
@@ -9,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError
 from .._typing import Array
-from ..orbits.data.chunks import map_rows
-from ..orbits.models.density import Mixture, NoisyOrbit, likeliest_bandwidth, predictive_noise
+from ..orbits.data.chunks import map_rows, take
+from ..orbits.models.noise import Gaussian
 from .base import OrbitEstimator, generator
+from .mixtures import Atoms, NoisyOrbit, likeliest_bandwidth, predictive_noise
 
 _ATOMS = 8192  # moved points that stand for the orbit-averaged measure
 _ATOM_ENTRIES = 2**24  # fewer of them for images: 128 MB
@@ -21,12 +23,15 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
     """Estimate a density that the detected group keeps, and draw new points from it.
 
     The density is uniform along the orbits, in the Haar measure, however unevenly the training
-    points visit them. Gaussian noise of one width is added in every coordinate.
+    points visit them. Around one orbit the noise is the fit's own; around the cloud, or with a
+    given `bandwidth`, it is Gaussian and of one width in every coordinate.
 
     Parameters
     ----------
     group : str, Group or a list of them, optional
         As for `detect`. By default the group is found too.
+    noise : str
+        As for `detect`. By default the data choose.
     source : {"auto", "orbit", "cloud"}
         ``"orbit"`` spreads the noise around the one fitted orbit, and ignores outliers.
         ``"cloud"`` spreads it around the orbit of every training point, which also suits a
@@ -42,7 +47,8 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
     fit_ : Fit
         If its verdict is ``"none"``, `fit` warns and the estimate is a plain kernel estimate.
     source_ : {"orbit", "cloud"}
-    bandwidth_ : float
+    bandwidth_ : float, ndarray of shape (n,) or None
+        The deviation of the noise: for each column if they differ, and None for counts.
 
     Examples
     --------
@@ -57,11 +63,13 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         self,
         group: Any = None,
         *,
+        noise: str = "auto",
         source: Literal["auto", "orbit", "cloud"] = "auto",
         bandwidth: float | None = None,
         random_state: Any = None,
     ) -> None:
         self.group = group
+        self.noise = noise
         self.source = source
         self.bandwidth = bandwidth
         self.random_state = random_state
@@ -79,23 +87,36 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         if self.source == "orbit" and fit.verdict != "orbit":
             raise InputError(f"The verdict is {fit.verdict!r}, not one orbit; use source='cloud'.")
 
-        self._model: NoisyOrbit | Mixture
-        if self._space and fit.verdict == "orbit" and self.source != "cloud":
-            self.source_, self._points = "orbit", fit.inverse_transform(fit.transform(X[:1]))
-            self._model = NoisyOrbit(fit, self._space, given or predictive_noise(fit, self._space))
+        self.source_ = "orbit" if fit.has_orbit and self.source != "cloud" else "cloud"
+        self._model: NoisyOrbit | Atoms
+        # A width in the input's units has no meaning for a series in logarithms.
+        if self._space and self.source_ == "orbit" and not (given and fit.noise != "isotropic"):
+            self._noise = Gaussian("isotropic", given) if given else predictive_noise(fit)
+            self._model = NoisyOrbit(replace(fit.model, noise=self._noise), self._space)
         else:
-            rng = generator(0 if self.random_state is None else self.random_state)
-            size = int(np.clip(_ATOM_ENTRIES // X.shape[1], 256, _ATOMS))
-            self.source_, self._points = "cloud", X[rng.permutation(len(X))[:size]].astype(float)
-            atoms = self._points
-            if fit.group:
-                # Each point takes a run of the grid, which is itself evenly spread.
-                copies = size // len(atoms)
-                order = np.arange(copies * len(atoms)).reshape(-1, copies).T.ravel()
-                atoms = fit.act(fit.group.grid(len(order))[order], np.tile(atoms, (copies, 1)))
-            self._model = Mixture(atoms, given or likeliest_bandwidth(self._points, atoms))
-        self.bandwidth_ = self._model.bandwidth
+            atoms = self._atoms(X)
+            self._noise = Gaussian("isotropic", given or likeliest_bandwidth(self._points, atoms))
+            self._model = Atoms(atoms, self._noise)
+        self.bandwidth_ = getattr(self._noise, "deviations", None)
         return self
+
+    def _atoms(self, X: Any) -> Array:
+        """Keep some points, and return their copies moved evenly along their orbits."""
+        fit, rng = self.fit_, generator(0 if self.random_state is None else self.random_state)
+        size = int(np.clip(_ATOM_ENTRIES // X.shape[1], 256, _ATOMS))
+        points = rng.permutation(take(X, np.sort(rng.permutation(X.shape[0])[:size])).astype(float))
+        if fit.group is None:
+            self._points = np.where(np.isnan(points), fit.center, points)
+            return self._points
+        self._points = (
+            fit.project(points[:1])
+            if self.source_ == "orbit"
+            else fit.act(fit.group.identity, points)
+        )
+        # Each point takes a run of the grid, which is itself evenly spread.
+        copies = size // len(self._points)
+        order = np.arange(copies * len(self._points)).reshape(-1, copies).T.ravel()
+        return fit.act(fit.group.grid(len(order))[order], np.tile(self._points, (copies, 1)))
 
     def score_samples(self, X: Any) -> Array:
         """Return the log-density at each row of `X`, with respect to volume in the input space."""
@@ -112,7 +133,10 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         if not (isinstance(n_samples, Integral) and int(n_samples) > 0):
             raise InputError(f"n_samples must be a whole number, 1 or more; got {n_samples!r}.")
         rng = generator(random_state)
-        points = rng.choice(self._points, n_samples)
-        if self.fit_.group:
-            points = self.fit_.act(self.fit_.group.sample(n_samples, rng=rng), points)
-        return rng.normal(points, self.bandwidth_)
+        fit = self.fit_
+        if fit.group is None:
+            return self._noise.draw(rng.choice(self._points, n_samples), rng)
+        elements = fit.group.sample(n_samples, rng=rng)
+        if isinstance(self._model, NoisyOrbit):
+            return self._noise.draw(fit.model.eta(elements), rng)
+        return self._noise.draw(fit.act(elements, rng.choice(self._points, n_samples)), rng)

@@ -11,7 +11,7 @@ from .._errors import InputError
 from .._parallel import seeded_map
 from .._typing import Seed
 from ..groups import Representation
-from ..orbits.data.chunks import as_rows
+from ..orbits.data.observations import as_rows
 from ..orbits.detect import detect
 
 
@@ -73,7 +73,12 @@ def _describe(group: Any, layer: tuple[Any, Any], rng: np.random.Generator) -> d
         values = values.float() if values.element_size() < 4 else values  # NumPy has no bfloat16
     try:
         rows = as_rows(values, "activations")
-        if len(rows) > 1 and np.isfinite(rows[0]).all() and (rows == rows[0]).all():
+        if (
+            isinstance(rows, np.ndarray)
+            and len(rows) > 1
+            and np.isfinite(rows[0]).all()
+            and (rows == rows[0]).all()
+        ):
             return _row(rows.shape[1], "constant", None, 0.0, 1.0, 1.0)
         fit = detect(rows, group, rng=rng)
     except InputError as error:

@@ -9,9 +9,9 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from .._errors import InputError
 from .._typing import Array
 from ..orbits.data.chunks import map_rows
-from ..orbits.inference.series import fit_series
-from ..orbits.models.fourier import FourierBasis
+from ..orbits.inference.fourier import FourierBasis
 from .base import OrbitEstimator, generator
+from .series import fit_series
 
 _SEARCHED = 600  # functions: weights to 300 on a circle and 13 on T^2, spins to 7 on SO(3)
 _MOST = 3000  # with a given bandwidth; the normal equations of the folds then take 0.5 GB
@@ -29,6 +29,8 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
     ----------
     group : str, Group or a list of them, optional
         As for `detect`. By default the group is found too.
+    noise : str
+        As for `detect`. By default the data choose.
     bandwidth : float, optional
         The highest frequency: the length of a weight, the spin, or the degree.
     random_state : int, RandomState or Generator, optional
@@ -53,9 +55,15 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
     """
 
     def __init__(
-        self, group: Any = None, *, bandwidth: float | None = None, random_state: Any = None
+        self,
+        group: Any = None,
+        *,
+        noise: str = "auto",
+        bandwidth: float | None = None,
+        random_state: Any = None,
     ) -> None:
         self.group = group
+        self.noise = noise
         self.bandwidth = bandwidth
         self.random_state = random_state
 
@@ -73,7 +81,7 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
             self._basis, frequencies = None, np.zeros(1)
             coefficients, sizes = targets.mean(axis=0)[None], np.ones(targets.shape[1], dtype=int)
         else:
-            size = min(_SEARCHED, len(X) // 2) if given is None else _MOST
+            size = min(_SEARCHED, X.shape[0] // 2) if given is None else _MOST
             basis = FourierBasis.of(self._space, size, np.inf if given is None else given)
             if given is not None and len(basis.frequencies) > _MOST:
                 raise InputError(f"bandwidth={given} needs over {_MOST:,} functions; lower it.")
@@ -97,7 +105,7 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
         """Return the series at the nearest point of the orbit to each row of `X`."""
         X = self._validate(X, reset=False)
         if (basis := self._basis) is None:
-            return np.ones((len(X), 1)) @ self.coef_.T
+            return np.ones((X.shape[0], 1)) @ self.coef_.T
         elements = self.fit_.transform(X)
         return map_rows(lambda some: basis(some) @ self.coef_.T, elements, self.coef_.shape[:-1])
 

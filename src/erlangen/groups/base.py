@@ -54,6 +54,10 @@ class Group(ABC):
     def compose(self, first: Array, second: Array) -> Array:
         """Return the product ``first * second``."""
 
+    def inverse(self, elements: Array) -> Array:
+        """Return the inverse of each element."""
+        return self.exp(-self.log(np.asarray(elements, dtype=float)))
+
     @abstractmethod
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         """Draw `n` elements from the Haar measure."""
@@ -90,9 +94,9 @@ class Group(ABC):
             Orthogonal, with ``frame @ representation.generators @ frame.T`` near the algebra.
         """
 
-    def equivalent(self, first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
-        """Whether two sums of irreducible representations have the same orbits."""
-        return sorted(first) == sorted(second)
+    def equivalent(self, first: Representation, second: Representation) -> bool:
+        """Whether two representations of groups with this algebra have the same orbits."""
+        return first.dims == second.dims
 
     def as_elements(self, values: Any) -> Array:
         """Check coordinates that a caller gives, and return them as elements."""

@@ -10,9 +10,15 @@ import numpy as np
 
 from .._random import as_generator
 from .._typing import Array, Seed
-from . import structure
+from . import lattice, structure
 from .base import Group
-from .linalg import ROUNDING, exact_intertwiners, generic_element, structure_constants
+from .linalg import (
+    ROUNDING,
+    exact_intertwiners,
+    generic_element,
+    invariant_planes,
+    structure_constants,
+)
 from .representation import Representation
 
 _IN_CACHE = 2**15  # entries
@@ -141,11 +147,23 @@ class CompactGroup(Group):
     def irreps(self) -> Iterator[int]:
         return iter(range(len(self.parts)))
 
+    def equivalent(self, first: Representation, second: Representation) -> bool:
+        """Compare the weights of a maximal torus, which determine a representation."""
+        return first.dims == second.dims and lattice.equivalent(_weights(first), _weights(second))
+
     def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
         exact = structure.close(algebra)
         for ideals in sums_of(structure.split(exact) if exact is not None else []):
             if structure.symmetry_of(ideals).factors == self.factors:
                 yield self.from_ideals(ideals)
+
+
+def _weights(representation: Representation) -> Array:
+    """Return the integer weights of a maximal torus, with a column for each turned plane."""
+    generators = representation.turned.generators
+    periods = structure.unit_lattice(generators)[0]
+    rates = invariant_planes(np.tensordot(periods, generators, 1))[1]
+    return np.rint(rates / (2 * np.pi)).astype(int)
 
 
 def sums_of(ideals: Sequence[structure.Ideal]) -> list[tuple[structure.Ideal, ...]]:

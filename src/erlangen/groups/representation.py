@@ -106,9 +106,7 @@ class Representation:
 
         Fixed coordinates are ignored, and so is the choice between SO(3) and SU(2).
         """
-        return self.group.factors == other.group.factors and self.group.equivalent(
-            self.irreps, other.irreps
-        )
+        return self.group.factors == other.group.factors and self.group.equivalent(self, other)
 
     def __add__(self, other: Representation) -> Representation:
         if other.group != self.group:

@@ -75,8 +75,8 @@ class Torus(Group):
         for squared_norm in count(1):
             yield from (w for w in _sphere(self.rank, squared_norm) if w > (0,) * self.rank)
 
-    def equivalent(self, first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
-        return lattice.equivalent(np.array(first).T, np.array(second).T)
+    def equivalent(self, first: Representation, second: Representation) -> bool:
+        return lattice.equivalent(np.array(first.irreps).T, np.array(second.irreps).T)
 
     def representation(self, weights: Any) -> Representation:
         """Return the representation that turns one plane for each column of integer weights.
@@ -107,7 +107,7 @@ class Torus(Group):
             weights = np.array(chosen).T
             if chosen and np.linalg.matrix_rank(weights) == self.rank:
                 alike = classes[lattice.fingerprint(weights)]
-                if not any(self.equivalent(chosen, other.irreps) for other in alike):
+                if not any(self.equivalent(Representation(self, chosen), other) for other in alike):
                     weights = lattice.normal_form(lattice.primitive(weights))[0]
                     alike.append(Representation(self, self.representation(weights).irreps, n % 2))
         return [found for alike in classes.values() for found in alike]

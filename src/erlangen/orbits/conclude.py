@@ -1,72 +1,211 @@
 """Turn what the search found on a sample into a fit of the whole input."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._typing import Array
-from ..groups import Group, Symmetry
+from ..groups import Symmetry
 from ..groups.stabilizer import commuting_symmetries
 from .data.chunks import pieces, sum_rows
+from .data.features import Features
 from .data.neighbors import closest, outlier_cut
-from .data.reduction import Components
 from .data.sample import Sample
 from .data.span import Span
 from .fit import Fit
-from .inference.all_rows import in_input, use_all_rows
+from .inference.all_rows import measure_pass, newton_pass
+from .inference.finish import Fitted
+from .inference.harmonics import has_fourier_basis
+from .inference.nearest import EXACT
+from .inference.posterior import Decoder
+from .models.model import Model, row_distances
+from .models.noise import Gaussian
 from .models.orbit import with_constant
 from .propose.invariant import Action
 from .propose.subgroups import typical
 from .propose.views import View
-from .verdict.judge import Finding
+from .verdict.finding import Finding
+from .verdict.order import cyclic_order
+from .verdict.structure import Estimate
 
-_PREVIEW = 1000
+PREVIEW = 1000
 _PREVIEW_COMPONENTS = 10
 
 
-def _common(cloud: Components, groups: Sequence[Group]) -> dict[str, Any]:
-    return {
-        "requested": tuple(map(str, groups)),
-        "spectrum": cloud.scale * np.sqrt(cloud.variances),
-    }
+@dataclass(frozen=True)
+class Evidence:
+    """What the search learnt of an orbit, beyond its model.
+
+    `slack` is the distance in radii within which no row is an outlier. `unevenness` is how far
+    the coordinates lie from those of constant speed, in radians.
+    """
+
+    verdict: Any
+    score: Estimate
+    coverage: float
+    symmetry: Symmetry
+    proposal: str
+    slack: float = EXACT
+    unevenness: float = 0.0
+
+    @classmethod
+    def of(cls, finding: Finding, verdict: str = "orbit") -> "Evidence":
+        return cls(
+            verdict,
+            finding.score if np.isfinite(finding.score.value) else Estimate(0.0, 0.0),
+            finding.coverage,
+            finding.symmetry or _symmetry(finding),
+            finding.proposal,
+            finding.placement.slack,
+            0.0 if finding.rule == "free" else _unevenness(finding),
+        )
+
+    @classmethod
+    def of_fit(cls, fit: Fit) -> "Evidence":
+        score = Estimate(fit.score, fit.score_error)
+        return cls(fit.verdict, score, fit.coverage, fit.symmetry, fit.proposal)
 
 
-def orbit_fit(finding: Finding, cloud: Components, sample: Sample, groups: Sequence[Group]) -> Fit:
-    """Return the fit of one orbit."""
-    placement = finding.placement
-    orbit, span = in_input(placement, cloud, sample)
-    projections = orbit.points(placement.elements)
-    squares = np.concatenate(
-        [span.squares(sample[some], projections[some]) for some in pieces(*sample.shape)]
+def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any) -> Fit:
+    """Return the fit of one orbit, with every row of the input measured against it."""
+    model, elements, noise = fitted.model, fitted.elements, fitted.model.noise
+    squares, distances = _measure(model, sample, elements)
+    # The noise's deviation in the units of the span, which counts do not have.
+    unit = (
+        float(np.mean(noise.deviations / model.span.scale))
+        if isinstance(noise, Gaussian)
+        else np.inf
     )
-    cut = max(outlier_cut(squares), (placement.slack * orbit.radius) ** 2)
-    kept, shown = squares <= cut, squares[:_PREVIEW]
-    spread = projections[kept].var(axis=0).sum()
-    if sample.is_whole:
-        squares = squares[sample.positions]
+    floor = max((evidence.slack * model.orbit.radius / unit) ** 2, noise.least_cut(sample.shape[1]))
+    cut = max(outlier_cut(squares), floor)
+    kept = squares <= cut
+    left, total = _column_squares(model, sample, elements, kept)
+    decoder, shown = Decoder(model), PREVIEW if sample.is_whole else len(sample)
+    preview = np.concatenate(
+        [
+            decoder.reduce(noise.link(sample[some]), elements[some])
+            for some in pieces(min(shown, len(sample)), sample.shape[1])
+        ]
+    )
+
+    if fitted.path is not None:
+        inliers, missing = (
+            _measure(model, sample.source, fitted.path)[0] <= cut,
+            np.isnan(sample.source).sum(),
+        )
+    elif sample.is_whole:
+        inliers, missing = kept[sample.positions], _count_missing(sample)
+    elif isinstance(noise, Gaussian):
+        before = model.span
+        model, squares, missing = newton_pass(
+            model, preview, sample.source, cut * unit**2, free=fitted.free
+        )
+        inliers = squares <= cut * unit**2
+        preview = preview @ (before.axes.T @ model.span.axes) + model.span.reduce(
+            before.center[None]
+        )
     else:
-        orbit, span, squares = use_all_rows(orbit, span, sample, cut, free=finding.rule == "free")
-    inliers = squares <= cut
-    mean_square = float(squares[inliers].mean())
+        squares, missing = measure_pass(model, sample.source)
+        inliers = squares <= cut
+
+    drawn = distances[sample.positions][kept[sample.positions]]
+    ring = model.orbit.group.dim == 1 and fitted.path is None
     return Fit(
-        verdict="orbit",
-        representation=orbit.representation,
-        symmetry=finding.symmetry or _symmetry(finding),
-        residual=span.scale * float(np.sqrt(mean_square)),
-        explained=float(spread / (spread + mean_square)),
-        coverage=finding.coverage,
+        verdict=evidence.verdict,
+        representation=model.orbit.representation,
+        symmetry=evidence.symmetry,
+        residual=float(row_distances(drawn[None], np.zeros(1))[0] / np.sqrt(len(drawn))),
+        explained=float(max(1 - left.sum() / total.sum(), 0)),
+        explained_by_column=np.clip((total - left) / np.maximum(total, 1e-12 * total.max()), 0, 1),
+        coverage=evidence.coverage,
         inliers=inliers,
-        score=finding.gain,
-        rule=finding.rule,
-        reason="",
-        span=span,
-        frame=orbit.matrix,
-        base=orbit.base,
-        preview=span.reduce(sample)[:_PREVIEW],
-        preview_distances=span.scale * np.sqrt(shown),
-        **_common(cloud, groups),
+        score=evidence.score.value,
+        score_error=evidence.score.error,
+        rule=fitted.rule,
+        order=cyclic_order(elements[kept, 0]) if ring and evidence.verdict == "orbit" else None,
+        proposal=evidence.proposal,
+        converged=fitted.converged,
+        n_missing=int(missing),
+        noise_model=noise,
+        temperature=_temperature(fitted, sample, kept),
+        warp=_warp(fitted.rule, evidence.unevenness, int(kept.sum())),
+        span=model.span,
+        frame=model.orbit.matrix,
+        base=model.orbit.base,
+        preview=preview[:PREVIEW],
+        preview_distances=distances[:PREVIEW],
+        **details,
     )
+
+
+def _measure(model: Model, rows: Any, elements: Array) -> tuple[Array, Array]:
+    """Return each row's sum of squared standardised residuals, and its distance to the orbit."""
+    squares, distances, noise = np.empty(len(elements)), np.empty(len(elements)), model.noise
+    for some in pieces(*rows.shape):
+        block, eta = rows[some], model.eta(elements[some])
+        residuals = noise.residuals(noise.link(block), eta)[0]
+        squares[some], distances[some] = (
+            np.vecdot(residuals, residuals),
+            row_distances(block, noise.mean(eta)),
+        )
+    return squares, distances
+
+
+def _column_squares(model: Model, sample: Sample, elements: Array, kept: Array) -> Array:
+    """Return each column's deviance over the inliers, with the orbit and without; shape (2, n)."""
+    noise = model.noise
+    if isinstance(noise, Gaussian):
+        center = model.span.embed(model.orbit.points(elements[kept]).mean(axis=0))
+    else:
+        center = noise.null(sample.values[kept])[1]
+    sums = np.zeros((2, sample.shape[1]))
+    for some in pieces(*sample.shape):
+        rows = noise.link(sample[some])
+        sums += [
+            kept[some] @ noise.residuals(rows, eta)[0] ** 2
+            for eta in (model.eta(elements[some]), center)
+        ]
+    return sums
+
+
+def _temperature(fitted: Fitted, sample: Sample, kept: Array) -> float:
+    """Return how much wider the posterior is than the model says.
+
+    Residuals that are correlated across columns are wider within the span than the noise
+    model allows, and the error of the fitted orbit adds to them.
+    """
+    model, m = fitted.model, fitted.model.orbit.representation.dim
+    learning = 1 + (m + 1) / kept.sum()
+    if model.noise.name == "isotropic" and sample.complete:
+        return float(learning)  # its deviation was measured in the span, on held-out rows
+    some = np.flatnonzero(kept[:PREVIEW])
+    rows = model.noise.link(sample.values[some])
+    residuals, roots = model.noise.residuals(rows, model.eta(fitted.elements[some]))
+    axes = np.linalg.qr((model.span.maps * roots.mean(axis=0)).T)[0]
+    k, n, dim = axes.shape[1], rows.shape[1], model.orbit.dim
+    inside = np.sum((residuals @ axes) ** 2) / max(k - dim, 1)
+    return float(learning**2 * max(inside / (np.sum(residuals**2) / max(n - dim, 1)), 1))
+
+
+def _unevenness(finding: Finding) -> float:
+    if finding.orbit.dim > 1:
+        return float(
+            np.std(finding.probes.shares) * len(finding.probes.shares) / finding.orbit.dim**2
+        )
+    turns = np.exp(1j * (np.arctan2(*finding.places.T[::-1]) - finding.elements[:, 0]))
+    return float(np.std(np.angle(turns / turns.mean())))
+
+
+def _warp(rule: str, unevenness: float, count: int) -> float:
+    """Return the error that the choice of coordinates may add, in radians.
+
+    Under a convention, it is taken to be the distance to the other natural one, constant speed.
+    """
+    if rule in ("free", "time"):
+        return 0.0
+    # Even random draws stray from even spacing, as a Brownian bridge does.
+    return float(np.hypot(unevenness, 2 * np.pi / np.sqrt(12 * count) * (rule == "even")))
 
 
 def _symmetry(finding: Finding) -> Symmetry:
@@ -74,25 +213,30 @@ def _symmetry(finding: Finding) -> Symmetry:
 
     A torus has no more. For SU(2) the rest commutes with it, and is a subalgebra of su(2).
     """
-    orbit, group = finding.orbit, finding.orbit.group
-    tolerance = min(finding.noise, 0.1)
-    extra = (
-        0 if group.abelian else commuting_symmetries(orbit.representation, orbit.base, tolerance)
-    )
+    orbit, group, tolerance = finding.orbit, finding.orbit.group, min(finding.noise, 0.1)
+    plain = group.abelian or not has_fourier_basis(group)
+    extra = 0 if plain else commuting_symmetries(orbit.representation, orbit.base, tolerance)
     factors = {0: (), 1: ("U1",)}.get(extra, ("A1",))
     return Symmetry(group.dim + (3 if extra > 1 else extra), group.factors + factors)
 
 
-def _check_the_rest(sample: Sample) -> None:
-    """Read the rows that the sample left out, so that none holds a NaN unnoticed."""
-    if not sample.is_whole:
-        sum_rows(lambda block: (np.zeros(0), np.zeros(0)), sample.source)
+def _count_missing(sample: Sample) -> int:
+    """Read every row, so that none holds an infinity unnoticed."""
+    if sample.is_whole and sample.complete:
+        return 0
+    return int(sum_rows(lambda block: (np.isnan(block).sum(), np.zeros(0)), sample.source)[0])
 
 
 def invariant_fit(
-    action: Action, view: View, cloud: Components, sample: Sample, groups: Sequence[Group]
+    action: Action,
+    symmetry: Symmetry,
+    view: View,
+    features: Features,
+    sample: Sample,
+    **details: Any,
 ) -> Fit:
     """Return the fit of an action that keeps the cloud."""
+    cloud = features.cloud
     # The view is an orthogonal projection of the components: recover it by regression.
     design = with_constant(view.points[view.core])
     affine = cloud.axes @ np.linalg.lstsq(design, cloud.points[view.core])[0].T
@@ -100,42 +244,45 @@ def invariant_fit(
     axes, frame = np.linalg.qr(affine[:, :-1] @ action.frame)
     span = Span(center, axes, cloud.scale)
     representation, mean_square = action.representation, float(np.mean(action.gaps**2))
-    spread = float(view.spreads @ view.spreads)
     # An outlier is far from the orbits of the other points.
-    others = action.standard[:_PREVIEW]
+    others = action.standard[:PREVIEW]
     others = representation.act(representation.group.sample(len(others), rng=1), others) @ frame.T
 
     def gaps(block: Array) -> tuple[Array, Array]:
-        return np.zeros(0), span.squares(block, others[closest(span.reduce(block), others)])
+        filled = span.completed(block, others)
+        return np.isnan(block).sum(), span.squares(
+            filled, others[closest(span.reduce(filled), others)]
+        )
 
-    squares = sum_rows(gaps, sample.source)[1]
+    missing, squares = sum_rows(gaps, sample.source)
+    within = np.var(view.points[view.core] @ affine[:, :-1].T, axis=0)
+    totals = cloud.axes**2 @ cloud.points[view.core].var(axis=0) + mean_square / len(center)
     return Fit(
         verdict="invariant",
         representation=representation,
-        symmetry=Symmetry(representation.group.dim, representation.group.factors),
+        symmetry=symmetry,
         residual=cloud.scale * float(np.sqrt(mean_square)),
-        explained=spread / (float(cloud.points[view.core].var(axis=0).sum()) + mean_square),
+        explained=float(within.sum() / totals.sum()),
+        explained_by_column=np.minimum(within / totals, 1),
         coverage=float(np.mean(action.gaps <= np.sqrt(outlier_cut(action.spacings**2)))),
         inliers=squares <= outlier_cut(squares),
-        score=action.hollowness,
-        rule="free",
-        reason="",
+        score=action.score.value,
+        score_error=action.score.error,
+        proposal="Lie PCA",
+        n_missing=int(missing),
+        noise_model=Gaussian("isotropic", cloud.scale * np.sqrt(mean_square / len(center))),
+        spectrum=cloud.spectrum,
         span=span,
         frame=frame,
         base=typical(representation, action.standard[:64]),
-        preview=span.reduce(sample)[:_PREVIEW],
-        **_common(cloud, groups),
+        preview=span.reduce(span.completed(sample[:PREVIEW], others)),
+        **details,
     )
 
 
-def no_fit(best: Finding | None, cloud: Components, sample: Sample, groups: Sequence[Group]) -> Fit:
-    """Return the verdict that there is no orbit, with the reason."""
-    _check_the_rest(sample)
-    if best is None:
-        kind = " or ".join(map(str, groups)) or "any group"
-        reason = f"No orbit of {kind} fits better than a cloud with no structure."
-    else:
-        reason = f"The best orbit, of {best.orbit.group}, {best.objection}."
+def no_fit(features: Features, sample: Sample, **details: Any) -> Fit:
+    """Return the verdict that there is no orbit. `features` must have the input's columns."""
+    cloud = features.cloud
     k = min(len(cloud.variances), _PREVIEW_COMPONENTS)
     return Fit(
         verdict="none",
@@ -143,14 +290,16 @@ def no_fit(best: Finding | None, cloud: Components, sample: Sample, groups: Sequ
         symmetry=Symmetry(0, ()),
         residual=cloud.scale * float(np.sqrt(cloud.variances.sum())),
         explained=0.0,
+        explained_by_column=np.zeros(len(cloud.center)),
         coverage=0.0,
-        inliers=np.zeros(len(sample.source), dtype=bool),
+        inliers=np.zeros(sample.source.shape[0], dtype=bool),
         score=0.0,
-        rule="free",
-        reason=reason,
+        score_error=0.0,
+        n_missing=_count_missing(sample),
+        spectrum=cloud.spectrum,
         span=Span(cloud.center, cloud.axes[:, :k], cloud.scale),
         frame=np.eye(k),
         base=np.zeros(k),
-        preview=cloud.points[:_PREVIEW, :k],
-        **_common(cloud, groups),
+        preview=cloud.points[:PREVIEW, :k],
+        **details,
     )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -13,71 +14,101 @@ import numpy as np
 from .._errors import InputError
 from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
-from .data.chunks import as_rows, column_order, is_lazy, map_rows, pieces
+from . import storage
+from .data.chunks import is_lazy, map_rows, pieces
+from .data.observations import as_array, as_rows, column_order
 from .data.span import Span
-from .inference.nearest import Locator
+from .data.timeline import Timeline
+from .inference.paths import Tracker
+from .inference.posterior import Decoder, normal_radii
+from .models.model import Model, row_distances
+from .models.noise import Gaussian, Noise
 from .models.orbit import Orbit
+from .models.priors import Motion
+from .summary import describe, name_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from .rivals import Candidate
+    from .candidates import Candidate
 
-Verdict = Literal["orbit", "invariant", "none"]
+Verdict = Literal["orbit", "assumed", "invariant", "none"]
 
 _MAX_GENERATOR_ENTRIES = 2**29  # 4 GB
-_RULES = {
-    "orthogonal": "The harmonics do not end; the coordinates make the action orthogonal.",
-    "even": "The harmonics do not end; the coordinates spread the points evenly.",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     """A group, its action on the input space and, if there is one, the orbit of a cloud.
 
-    The model is ``x = center + rho(g) v + noise``. Arrays are in the input's coordinates and
-    units, with n the flattened size of a row. Methods take one point or element, or many.
+    A row is the point ``f(g)`` of the orbit plus noise, with ``f`` a Fourier series on the group.
+    Arrays are in the input's coordinates and units, with n the flattened size of a row. Methods
+    take one point or element, or many, and NaN in a point is a missing value.
 
     Attributes
     ----------
-    verdict : {"orbit", "invariant", "none"}
-        The points lie near one orbit of the cloud's own dimension; or the action keeps the
-        cloud but is not transitive on it; or neither.
+    verdict : {"orbit", "assumed", "invariant", "none"}
+        The points lie near one orbit of the cloud's own dimension; or such an orbit was assumed,
+        and not found; or the action keeps the cloud but is not transitive on it; or none of these.
+    reason : str
+        For ``"none"`` and ``"assumed"``, what the cloud looks like instead.
     representation : Representation or None
         Its `weights` and `dims` name the action.
     symmetry : Symmetry
         The cloud's whole symmetry algebra, which can be larger than the group's.
+    order : int or None
+        K if the points of a ring keep to K evenly spaced angles.
     residual : float
         The root-mean-square distance of the inliers to the orbit. For ``"invariant"``, the
         distance from the points' own orbits to the cloud; for ``"none"``, to the centre.
     explained : float
-        The share of the inliers' variance that the model explains.
+        The share of the inliers' variance or deviance that the model explains, with each column
+        in units of its noise.
+    explained_by_column : ndarray, shape (n,)
+        The same for each column.
     coverage : float
         The share of the orbit's length or volume that the points visit.
     inliers : ndarray of bool, shape (N,)
-    score : float
-        The held-out log-likelihood gained over a cloud with no structure, in nats a point.
-    rule : {"free", "orthogonal", "even"}
-        What fixes the coordinates: the finite set of weights alone or, where the harmonics do
-        not end, an orthogonal action or even occupancy.
-    reason : str
-        For ``"none"``, why.
+    n_missing : int
+        The number of NaN in the input.
+    score, score_error : float
+        The held-out log-likelihood gained over a Gaussian cloud of the same covariance, in nats
+        a row, and its standard error.
+    rule : {"free", "orthogonal", "even", "smooth", "time"}
+        What fixes the coordinates: the data alone, a steady motion in time or, by convention,
+        an orthogonal action, even occupancy or the fewest harmonics.
+    warp : float
+        The error that such a convention may add, in radians.
+    motion : Motion or None
+        With `time`, the drift and variance of the coordinate in one step.
+    proposal : str
+        The source of the guess that won.
+    converged : bool
+        Whether the last refinement ended of its own accord.
+    hints : tuple of str
+        What else to try; `summary` ends with them.
     requested : tuple of str
         The groups that the caller named; empty if none.
+    columns : tuple of str
+        The names of the input's columns, if it had any. A table with the same names in another
+        order is put in this one.
+    row_shape : tuple of int or None
+        The shape of one point of the input, if it is known.
     spectrum : ndarray
-        The standard deviations of the cloud's leading principal components.
+        The standard deviations of the leading principal components, of the rows as the noise
+        model reads them.
+    noise_model : Noise
+    temperature : float
+        The factor by which `uncertainty` widens the variance that the noise model implies.
     span : Span
-        The subspace that the group moves; for ``"none"``, that of the leading components.
+        The subspace of natural parameters that the group moves; for ``"none"``, that of the
+        leading components.
     frame, base : ndarray
-        In the span's coordinates, the action is ``frame @ rho(g) @ inv(frame)`` and the orbit
-        is that of ``frame @ base``.
+        In the span's coordinates, the orbit is ``frame @ rho(g) @ base``, and a linear action is
+        ``frame @ rho(g) @ inv(frame)``.
     preview, preview_distances : ndarray
         Up to 1,000 of the points in the span's coordinates, and their distances to the orbit
         in the input's units. `plot` and `candidates` use them.
-    columns : tuple of str
-        The names of the input's columns, if it had any. A data frame with the same names in
-        another order is put in this one.
     """
 
     verdict: Verdict
@@ -85,19 +116,31 @@ class Fit:
     symmetry: Symmetry
     residual: float
     explained: float
+    explained_by_column: Array
     coverage: float
     inliers: Array
     score: float
-    rule: str
-    reason: str
-    requested: tuple[str, ...]
+    score_error: float
     spectrum: Array
     span: Span
     frame: Array
     base: Array
     preview: Array
     preview_distances: Array = field(default_factory=lambda: np.zeros(0))
+    reason: str = ""
+    rule: str = "free"
+    warp: float = 0.0
+    order: int | None = None
+    motion: Motion | None = None
+    n_missing: int = 0
+    noise_model: Noise = Gaussian("isotropic")  # noqa: RUF009
+    temperature: float = 1.0
+    proposal: str = ""
+    converged: bool = True
+    hints: tuple[str, ...] = ()
+    requested: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    row_shape: tuple[int, ...] | None = None
 
     @property
     def group(self) -> Group | None:
@@ -105,9 +148,14 @@ class Fit:
         return None if self.representation is None else self.representation.group
 
     @property
+    def noise(self) -> str:
+        """The name of the noise model, as `detect` takes it."""
+        return self.noise_model.name
+
+    @property
     def center(self) -> Array:
-        """The point that the group fixes, shape (n,)."""
-        return self.span.center
+        """The point that a linear action fixes, or else the middle of the orbit; shape (n,)."""
+        return self.noise_model.mean(self.span.center)
 
     @property
     def n_points(self) -> int:
@@ -115,58 +163,163 @@ class Fit:
 
     @property
     def n_features(self) -> int:
-        return len(self.center)
+        return len(self.span.center)
+
+    @property
+    def has_orbit(self) -> bool:
+        """Whether there is one orbit, found or assumed, so that every method works."""
+        return self.verdict in ("orbit", "assumed")
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the group acts on the input by affine maps, so that it has `generators`."""
+        return self.has_parts and self.noise in ("isotropic", "columns")
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether each irreducible part has directions of its own in the span."""
+        if self.group is None or self.rule == "smooth" or self.noise == "counts":
+            return False
+        square = self.frame.shape[0] == self.frame.shape[1]
+        return square and (self.rule != "time" or self.model.orbit.is_linear)
 
     @property
     def generators(self) -> Array:
         """Shape (d, n, n): the velocity at ``x`` is ``generators[i] @ (x - center)``."""
         standard = self._action("generators").generators
+        if not self.is_linear:
+            raise InputError(
+                "The action is not linear on the input, so it has no generators. Use act(), which "
+                "moves points along the orbit."
+            )
         if len(standard) * self.n_features**2 > _MAX_GENERATOR_ENTRIES:
             raise InputError(
                 f"Dense generators for {self.n_features:,} features would not fit in memory. "
                 "Use act(), which works on the factored form."
             )
-        axes = self.span.axes
-        return axes @ (self.frame @ standard @ np.linalg.inv(self.frame)) @ axes.T
+        inner = self.frame @ standard @ np.linalg.inv(self.frame)
+        return self.span.maps.T @ inner @ self.span.duals.T
 
     @cached_property
     def candidates(self) -> tuple[Candidate, ...]:
         """The runners-up, best first, each with its group, representation and score."""
-        from .rivals import rivals
+        from .candidates import runners_up
 
-        return rivals(self)
+        return runners_up(self.preview, self.representation, self.requested)
 
-    def transform(self, X: Any) -> Array:
-        """Return the group coordinates of points, row by row.
+    def transform(self, X: Any, *, time: Any = None) -> Array:
+        """Return the group coordinates of points.
 
         These are angles in [0, 2 pi) for tori, unit quaternions with the scalar last for SO(3)
         and SU(2), and exponential coordinates otherwise. Where several elements give the same
         point, one of them is returned, and always the same one. For ``"invariant"`` they give
         the position along each point's own orbit.
+
+        Parameters
+        ----------
+        X : array_like, shape (N, n) or (n,)
+        time : True or array_like of shape (N,), optional
+            As for `detect`. Neighbouring rows then inform each other.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> points = er.datasets.random_orbit("T^2", rng=0).points
+        >>> er.detect(points).transform(points[:3]).shape
+        (3, 2)
         """
         width = len(self._action("transform").group.identity)
+        if tracker := self._tracker(X, time):
+            return tracker.elements
         return self._map(Fit._locate, X, (width,))
 
+    def uncertainty(self, X: Any, *, time: Any = None, confidence_level: float = 0.9) -> Array:
+        """Return how far, in radians, the true coordinates may lie from those of `transform`.
+
+        The distance is that within the group, and allows for any convention that fixes the
+        coordinates. Their origin and orientation are arbitrary, and do not count.
+
+        Parameters
+        ----------
+        X : array_like, shape (N, n) or (n,)
+        time : True or array_like of shape (N,), optional
+            As for `transform`.
+        confidence_level : float
+            The probability that the truth lies within the distance.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> points = er.datasets.random_orbit("SO(2)", (1,), noise=0.1, rng=0).points
+        >>> round(float(er.detect(points).uncertainty(points).mean()), 1)  # 1.64 deviations
+        0.2
+        """
+        self._single_orbit("uncertainty")
+        if not (isinstance(confidence_level, Real) and 0 < float(confidence_level) < 1):
+            raise InputError(
+                f"confidence_level must lie between 0 and 1; got {confidence_level!r}."
+            )
+        if tracker := self._tracker(X, time):
+            return self._with_warp(tracker.radii(confidence_level), confidence_level)
+        return self._map(partial(Fit._radii, level=confidence_level), X, ())
+
     def inverse_transform(self, g: Any) -> Array:
-        """Return the points of the orbit with given group coordinates."""
-        orbit = self._single_orbit("inverse_transform")
-        elements = orbit.group.as_elements(g)
+        """Return the points of the orbit with given group coordinates.
+
+        Parameters
+        ----------
+        g : array_like, shape (..., width)
+            Elements, as `transform` gives them.
+        """
+        model = self._single_orbit("inverse_transform")
+        elements = model.orbit.group.as_elements(g)
         rows = elements.reshape(-1, elements.shape[-1])
-        points = map_rows(lambda some: self.span.embed(orbit.points(some)), rows, self.center.shape)
+        points = np.empty((len(rows), self.n_features))
+        for some in pieces(*points.shape):
+            points[some] = model.points(rows[some])
         return points.reshape(*elements.shape[:-1], self.n_features)
 
     def project(self, X: Any) -> Array:
-        """Return the nearest points of the orbit."""
+        """Return the likeliest points of the orbit, which fill in any missing values.
+
+        Under isotropic noise these are the nearest ones. For counts they are mean counts.
+
+        Parameters
+        ----------
+        X : array_like, shape (N, n) or (n,)
+        """
         self._single_orbit("project")
         return self._map(Fit._project, X, (self.n_features,))
 
     def distance(self, X: Any) -> Array:
-        """Return the distances to the orbit itself, not to a sample of it."""
+        """Return the distances from points to their projections, over the known values.
+
+        Parameters
+        ----------
+        X : array_like, shape (N, n) or (n,)
+        """
         self._single_orbit("distance")
         return self._map(Fit._distance, X, ())
 
     def act(self, g: Any, X: Any) -> Array:
-        """Move points by one element, or each by its own. Off the span, nothing moves."""
+        """Move points by one element, or each by its own.
+
+        A linear action leaves the directions off its span fixed. Any other slides each point
+        along the orbit, and carries its residual with it. Missing values are filled in.
+
+        Parameters
+        ----------
+        g : array_like, shape (width,) or (N, width)
+        X : array_like, shape (N, n) or (n,)
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.random_orbit("SO(2)", (1,), rng=0).points)
+        >>> point = fit.sample(1, rng=0)
+        >>> np.allclose(fit.act(np.pi, point), -point)
+        True
+        """
         representation = self._action("act")
         elements = representation.group.as_elements(g)
         points = np.asarray(self._map(lambda _, block: block, X, (self.n_features,)))
@@ -181,16 +334,20 @@ class Fit:
             np.broadcast_to(array, (*batch, array.shape[-1])).reshape(-1, array.shape[-1])
             for array in (elements, points)
         )
-        moved, inverse = np.empty(points.shape), np.linalg.inv(self.frame)
+        moved = np.empty(points.shape)
         for some in pieces(len(points), self.n_features + representation.dim**2):
-            standard = self.span.reduce(points[some]) @ inverse.T
-            change = (representation.act(elements[some], standard) - standard) @ self.frame.T
-            moved[some] = points[some] + change @ (self.span.scale * self.span.axes.T)
+            moved[some] = self._act(elements[some], points[some])
         return moved.reshape(*batch, self.n_features)
 
     def sample(self, n: int, rng: Seed = None) -> Array:
-        """Draw `n` points of the orbit from the Haar measure."""
-        group = self._single_orbit("sample").group
+        """Draw points of the orbit from the Haar measure, without noise.
+
+        Parameters
+        ----------
+        n : int
+        rng : int or Generator, optional
+        """
+        group = self._single_orbit("sample").orbit.group
         if n < 0:
             raise InputError(f"The number of points must be 0 or more; got {n}.")
         return self.inverse_transform(group.sample(n, rng=rng))
@@ -202,96 +359,163 @@ class Fit:
         return plot_fit(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fit to a versioned ``.npz`` file without pickles; `erlangen.load` reads it."""
-        from .storage import save
+        """Write the fit to a versioned ``.npz`` file without pickles; `erlangen.load` reads it.
 
-        save(self, path)
+        Parameters
+        ----------
+        path : str or path
+        """
+        storage.write(path, [{each.name: getattr(self, each.name) for each in fields(self)}])
 
     def summary(self) -> str:
         """Return the answer in a few lines of plain words."""
-        if self.representation is None:
-            return f"No orbit. {self.reason}"
-        lines = [
-            f"The points lie on an orbit of {self.group} with {self._name}."
-            if self.verdict == "orbit"
-            else f"{self.group} with {self._name} keeps the cloud, which is more than one orbit.",
-            f"Residual {self.residual:.3g}, variance explained {self.explained:.1%}, "
-            f"coverage {self.coverage:.0%}, inliers {self.inliers.sum():,} of {self.n_points:,}.",
-        ]
-        if self.symmetry.dim > self.representation.group.dim:
-            lines.append(
-                f"The whole symmetry is {self.symmetry}, of dimension {self.symmetry.dim}."
-            )
-        if self.rule in _RULES:
-            lines.append(_RULES[self.rule])
-        return "\n".join(lines)
+        return describe(self)
 
     def __repr__(self) -> str:
         if self.representation is None:
             return f"<Fit none: {self.reason}>"
-        return f"<Fit {self.verdict} of {self.group}, {self._name}, residual {self.residual:.3g}>"
-
-    @property
-    def _name(self) -> str:
-        whole = self._action("summary")
-        kind = "weights" if whole.group.abelian else "dimensions"
-        if len(whole.irreps) > 12:
-            return f"{len(whole.irreps)} irreducible parts"
-        return f"{kind} {whole.turned}"
+        name = name_of(self.representation)
+        return f"<Fit {self.verdict} of {self.group}, {name}, residual {self.residual:.3g}>"
 
     def _action(self, method: str) -> Representation:
         if self.representation is None:
             raise InputError(f"{method} needs a group, but the verdict is 'none'. {self.reason}")
         return self.representation
 
-    def _single_orbit(self, method: str) -> Orbit:
+    def _single_orbit(self, method: str) -> Model:
         self._action(method)
-        if self.verdict != "orbit":
+        if not self.has_orbit:
             raise InputError(
                 f"{method} needs a single orbit, but the cloud is a union of many (the verdict "
                 "is 'invariant'). Use transform and act."
             )
-        return self._orbit
+        return self.model
 
     @cached_property
-    def _orbit(self) -> Orbit:
-        """The orbit in the span or, for a union of orbits, a typical one in standard form."""
+    def model(self) -> Model:
+        """The orbit and its noise; for a union of orbits, a typical one in standard form."""
         whole = self._action("transform")
         turned = whole.turned
-        matrix = self.frame if self.verdict == "orbit" else np.eye(whole.dim, turned.dim)
-        return Orbit(turned, self.base[: turned.dim], matrix, np.zeros(whole.dim))
+        matrix = self.frame if self.has_orbit else np.eye(whole.dim, turned.dim)
+        orbit = Orbit(turned, self.base[: turned.dim], matrix, np.zeros(len(matrix)))
+        return Model(self.span, orbit, self.noise_model)
 
     @cached_property
-    def _locator(self) -> Locator:
-        return Locator(self._orbit)
+    def _decoder(self) -> Decoder:
+        return Decoder(self.model)
+
+    def reduce(self, block: Array) -> Array:
+        """Return dense rows in the span's coordinates, as `preview` holds them."""
+        rows = self.noise_model.link(block)
+        if self.has_orbit:
+            return self._decoder.reduce(rows)
+        return self.span.reduce(self.span.completed(rows, self.preview))
 
     def _locate(self, block: Array) -> Array:
-        points = self.span.reduce(block)
-        return self._locator(
-            points if self.verdict == "orbit" else points @ np.linalg.inv(self.frame).T
-        )[0]
+        if self.has_orbit:
+            return self._decoder.modes(self.noise_model.link(block))
+        return self._decoder.locator(self.reduce(block) @ np.linalg.inv(self.frame).T)[0]
+
+    def _radii(self, block: Array, level: float) -> Array:
+        radii = self._decoder.radii(self.noise_model.link(block), level, self.temperature)
+        return self._with_warp(radii, level)
+
+    def _with_warp(self, radii: Array, level: float) -> Array:
+        dim = self.model.orbit.dim
+        extra = self.warp * normal_radii(np.ones((1, dim)), level)
+        return np.minimum(np.hypot(radii, extra), np.pi * np.sqrt(dim))
 
     def _project(self, block: Array) -> Array:
-        return self.span.embed(self._orbit.points(self._locate(block)))
+        return self.model.points(self._locate(block))
 
     def _distance(self, block: Array) -> Array:
-        return self.span.scale * np.sqrt(
-            self.span.squares(block, self._orbit.points(self._locate(block)))
+        return row_distances(block, self._project(block))
+
+    def _act(self, elements: Array, block: Array) -> Array:
+        model, rows = self.model, self.noise_model.link(block)
+        if not self.has_parts:
+            start = self._decoder.modes(rows)
+            end = model.orbit.group.compose(elements, start)
+            return model.noise.moved(rows, model.eta(start), model.eta(end))
+        rows = (
+            self._decoder.completed(rows)
+            if self.has_orbit
+            else self.span.completed(rows, self.preview)
         )
+        standard = self.span.reduce(rows) @ np.linalg.inv(self.frame).T
+        change = (self._action("act").act(elements, standard) - standard) @ self.frame.T
+        return model.noise.mean(rows + change @ self.span.maps)
+
+    def _rows(self, X: Any, *, series: bool = False) -> tuple[Any, bool]:
+        """Return points as rows with the fit's columns, and whether there was just one."""
+        order, given, n = column_order(X, self.columns), as_array(X), self.n_features
+        shape = given.shape
+        # Several rows of a table are never one point, though an image may be.
+        image = (
+            shape
+            if self.row_shape is None and np.prod(shape) == n > shape[0] > 1
+            else self.row_shape
+        )
+        is_image = len(shape) > 1 and shape == image
+        single = (shape == (n,) and not series) or is_image
+        rows = given.reshape(1, n) if single else as_rows(given, series=n == 1)
+        if rows.shape[1] != n:
+            raise InputError(f"The fit is for points with {n} coordinates; got {rows.shape[1]}.")
+        return rows[:, order] if order else rows, single
+
+    def _tracker(self, X: Any, time: Any) -> Tracker | None:
+        """Return the path of a recording, or None if its rows are to be read one by one."""
+        if time is None or time is False:
+            return None
+        rows = self._rows(X, series=True)[0]
+        timeline = Timeline.of(time, rows.shape[0]) if rows.shape[0] else None
+        if timeline is None or not (self.has_orbit and self.model.orbit.group.abelian):
+            return None
+        return self.track(rows, timeline)
+
+    def track(self, rows: Any, timeline: Timeline) -> Tracker:
+        """Return the posterior path of checked rows; `transform` is the usual way to it."""
+        return Tracker(self._decoder, self.motion, self.temperature, rows, timeline)
 
     def _map(
         self, function: Callable[[Fit, Array], Array], X: Any, shape: tuple[int, ...]
     ) -> Array:
         """Apply a function of rows to a batch of points, or to a single one."""
-        if order := column_order(X, self.columns):
-            X = np.asarray(X)[:, order]
-        given = X if hasattr(X, "shape") else as_rows([X])[0].reshape(np.shape(X))
-        n = self.n_features
-        single = np.prod(given.shape) == n and given.shape[:1] != (1,)
-        rows = as_rows(np.reshape(np.asarray(given), (1, n)) if single else given)
-        if rows.shape[1] != n:
-            raise InputError(f"The fit is for points with {n} coordinates; got {rows.shape[1]}.")
+        rows, single = self._rows(X)
         # A cluster is sent the fit, and has no use for one flag for each training row.
         fit = replace(self, inliers=self.inliers[:0]) if is_lazy(rows) else self
         result = map_rows(partial(function, fit), rows, shape)
         return result[0] if single else result
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read what `Fit.save` or `save_all` wrote. Nothing is unpickled.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    Fit, or a tuple of them if the file holds the result of `detect_all`
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, not a fit, or from a newer release.
+    """
+    records, several = storage.read(path)
+    fits = tuple(Fit(**record) for record in records)
+    return fits if several else fits[0]
+
+
+def save_all(fits: Sequence[Fit], path: str | os.PathLike[str]) -> None:
+    """Write the result of `detect_all` to one file, which `load` reads back as a tuple.
+
+    Parameters
+    ----------
+    fits : sequence of Fit
+    path : str or path
+    """
+    records = [{each.name: getattr(fit, each.name) for each in fields(fit)} for fit in fits]
+    storage.write(path, records, several=True)

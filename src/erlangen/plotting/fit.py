@@ -1,9 +1,12 @@
 """The figure of a fit: its points and its orbit, as a whole and in each invariant part."""
 
+from __future__ import annotations
+
 import math
 import textwrap
 from dataclasses import replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import colormaps
@@ -13,8 +16,10 @@ from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 
 from .._typing import Array
-from ..orbits.fit import Fit
 from .portrait import Portrait, Scene
+
+if TYPE_CHECKING:
+    from ..orbits.fit import Fit
 
 _MOST_PARTS = 7
 # Seen along the third axis, most loops are plain circles; from the side their other turns show.

@@ -1,13 +1,18 @@
 """A fit as the low-dimensional arrays that figures and reports draw."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._typing import Array
 from ..groups import Representation
-from ..orbits.data.span import Span
-from ..orbits.fit import Fit
+from ..orbits.inference.nearest import Locator
+
+if TYPE_CHECKING:
+    from ..orbits.fit import Fit
 
 _STEPS_PER_TURN = 60  # A polygon with this many sides passes for a circle.
 _CURVE_STEPS = (360, 12_000)
@@ -61,16 +66,17 @@ class Portrait:
     cyclic: bool = False
 
     @classmethod
-    def of(cls, fit: Fit) -> "Portrait":
+    def of(cls, fit: Fit) -> Portrait:
         """Work within the fit's span, so that the cost does not depend on the input's size."""
-        k, scale = fit.preview.shape[1], fit.span.scale
+        # Where each column has its own scale, lengths are in units of the noise.
+        k, scale = fit.preview.shape[1], fit.span.scale if fit.noise == "isotropic" else 1.0
         points, representation = scale * fit.preview, fit.representation
         if representation is None:
             return cls(_overview(points, np.zeros((0, 0, k)), joined=False))
         group = representation.group
-        elements = replace(fit, span=Span(np.zeros(k), np.eye(k), 1.0)).transform(fit.preview)
         standard = fit.preview @ np.linalg.pinv(fit.frame).T
-        bases = fit.base[None] if fit.verdict == "orbit" else _typical(representation, standard)
+        elements = Locator(fit.model.orbit)(fit.preview if fit.has_orbit else standard)[0]
+        bases = fit.base[None] if fit.has_orbit else _typical(representation, standard)
         orbits = representation.act(_tour(representation), bases[:, None])
         if group.abelian:
             shade, name = elements[:, 0], "angle" if group.dim == 1 else "first angle"
@@ -78,7 +84,7 @@ class Portrait:
             shade, name = np.linalg.norm(group.log(elements), axis=1), "turn from the base point"
         return cls(
             _overview(points, scale * orbits @ fit.frame.T, joined=group.dim == 1),
-            _parts(representation, standard, orbits, scale * fit.frame),
+            _parts(representation, standard, orbits, scale * fit.frame) if fit.has_parts else (),
             shade,
             name,
             cyclic=group.abelian,

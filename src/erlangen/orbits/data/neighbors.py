@@ -60,16 +60,6 @@ def spacing(points: Array, count: int = 1, queries: int | None = None) -> Array:
     return nearest(points[:queries], points, count + 1)[1][:, -1]
 
 
-def farthest_points(points: Array, count: int) -> Array:
-    """Return the indices of points that cover a cloud, each as far as can be from the last."""
-    left, right = _factors(points, points)
-    chosen, squares = [0], np.full(len(points), np.inf)
-    while len(chosen) < count:
-        np.minimum(squares, left[chosen[-1]] @ right, out=squares)
-        chosen.append(int(squares.argmax()))
-    return np.array(chosen)
-
-
 def median(values: Array) -> float:
     """Return the upper median, without the overhead of `numpy.median`."""
     middle = len(values) // 2

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
-from .chunks import as_points, pieces
+from .chunks import pieces
 from .neighbors import median
+from .observations import as_points
 
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
@@ -116,6 +117,11 @@ class Components:
         )
         points = np.clip(points, -1e100, 1e100)
         return cls(points, (points[core] ** 2).mean(axis=0), core, center, axes, scale)
+
+    @property
+    def spectrum(self) -> Array:
+        """The standard deviations of the components, in the input's units."""
+        return self.scale * np.sqrt(self.variances)
 
     def among(self, core: Array) -> "Components":
         """Return the principal components of some rows, with these as the input coordinates."""

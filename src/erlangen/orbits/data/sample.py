@@ -1,6 +1,7 @@
 """The rows that the search works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from ..._errors import InputError
 from ..._random import as_generator
 from ..._typing import Array, Seed
-from .chunks import check_finite, is_lazy, pieces, take
+from .chunks import check_finite, pieces, take
 
 MIN_POINTS = 10
-_SEARCH_ROWS = 4000
+SEARCH_ROWS = 4000
 _MAX_ENTRIES = 2**27  # of a sample: wide rows are drawn in smaller numbers
 _MAX_FEATURES = 2**22  # a 2048 x 2048 image
 
@@ -30,46 +31,57 @@ class Sample:
         The input if it can be indexed in place, and otherwise the rows drawn from it.
     order : ndarray
         The indices of the sample's rows in `stored`.
+    numbers : ndarray
+        The indices in the input of the rows drawn, repeats included.
     positions : ndarray
-        For each row drawn, repeats included, where it stands in the sample.
+        For each row drawn, where it stands in the sample.
+    complete : bool
+        Whether no value in the sample is missing.
     """
 
     source: Any
     stored: Array
     order: Array
+    numbers: Array
     positions: Array
+    complete: bool
 
     @classmethod
-    def of(cls, rows: Any, rng: Seed) -> "Sample":
+    def of(cls, rows: Any, rng: Seed, size: int = SEARCH_ROWS) -> "Sample":
         count, n = rows.shape
-        if count < MIN_POINTS:
-            raise InputError(f"Too few points: {count}. At least {MIN_POINTS} rows are needed.")
-        if not 2 <= n <= _MAX_FEATURES:
-            raise InputError(f"A point must have 2 to {_MAX_FEATURES:,} coordinates, not {n:,}.")
+        if n > _MAX_FEATURES:
+            raise InputError(f"A point may have up to {_MAX_FEATURES:,} coordinates, not {n:,}.")
         rng = as_generator(rng)
-        size = min(count, _SEARCH_ROWS, max(_MAX_ENTRIES // n, 100))
+        size = min(count, size, max(_MAX_ENTRIES // n, 100))
         numbers = np.arange(count) if size == count else np.sort(rng.choice(count, size, False))
-        stored, drawn = (take(rows, numbers), np.arange(size)) if is_lazy(rows) else (rows, numbers)
+        in_place = isinstance(rows, np.ndarray)
+        stored, drawn = (rows, numbers) if in_place else (take(rows, numbers), np.arange(size))
 
-        # A fixed projection tells rows apart, and sorts them whatever their order was.
-        direction = np.random.default_rng(0).uniform(-1, 1, n) / n
-        keys, origin = np.empty(size), np.nan_to_num(stored[drawn[0]].astype(float))
+        keys, complete = np.empty(size, dtype=np.uint64), True
         for some in pieces(size, n):
-            block = stored[drawn[some]]
-            check_finite(block, numbers[some])
-            keys[some] = ((block - origin) * direction).sum(axis=1)
+            block = stored[drawn[some]] + np.float64(0)  # adding 0 merges the two signs of zero
+            if not np.isfinite(block).all():
+                check_finite(block, numbers[some])
+                block[np.isnan(block)], complete = np.nan, False  # NaN has many bit patterns
+            keys[some] = _fingerprints(block)
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         shuffle = rng.permutation(len(first))
-        return cls(rows, stored, drawn[first[shuffle]], np.argsort(shuffle)[inverse])
+        positions = np.argsort(shuffle)[inverse]
+        return cls(rows, stored, drawn[first[shuffle]], numbers, positions, complete)
 
     @property
     def is_whole(self) -> bool:
         """Whether every row of the input was drawn."""
-        return len(self.positions) == len(self.source)
+        return len(self.positions) == self.source.shape[0]
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.order), self.stored.shape[1]
+
+    @cached_property
+    def values(self) -> Array:
+        """A floating-point copy of the whole sample."""
+        return self[:].astype(float, copy=False)
 
     def __len__(self) -> int:
         return len(self.order)
@@ -77,3 +89,10 @@ class Sample:
     def __getitem__(self, index: Any) -> Array:
         rows, columns = index if isinstance(index, tuple) else (index, slice(None))
         return self.stored[self.order[rows], columns]
+
+
+def _fingerprints(block: Array) -> Array:
+    """Hash the bits of each row, so that rows are told apart exactly at any magnitude."""
+    bits = np.ascontiguousarray(block, dtype=float).view(np.uint64)
+    odd = np.random.default_rng(0).integers(2**64, size=block.shape[1], dtype=np.uint64) | 1
+    return (bits ^ (bits >> 32)) @ odd

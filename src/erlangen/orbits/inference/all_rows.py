@@ -1,4 +1,4 @@
-"""Carry an orbit from the sample it was found on to every row and column of the input."""
+"""Carry a model from the sample that it was fitted to, to every row and column of the input."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,9 +10,11 @@ from ..data.chunks import pieces, sum_rows
 from ..data.reduction import Components
 from ..data.sample import Sample
 from ..data.span import Span
+from ..models.model import Model
 from ..models.orbit import Orbit, inverse_gram, with_constant
 from .gauss_newton import Linearization, Placement
 from .nearest import Locator
+from .posterior import Decoder
 
 
 def in_input(placement: Placement, cloud: Components, sample: Sample) -> tuple[Orbit, Span]:
@@ -36,49 +38,62 @@ def _on_span(orbit: Orbit, affine: Array, span: Span) -> tuple[Orbit, Span]:
     return orbit, Span(span.center + span.scale * affine[:, -1], axes, span.scale)
 
 
-def use_all_rows(
-    orbit: Orbit, span: Span, sample: Sample, cut: float, *, free: bool
-) -> tuple[Orbit, Span, Array]:
-    """Fit the orbit to all rows within `cut`; also return every row's squared distance."""
-    rows = sample.source
-    if len(rows) > 64 * len(sample):  # a pass over a part leaves the last step little to do
-        orbit, span, _ = _newton_pass(orbit, span, sample, rows[: len(rows) // 16], cut, free=free)
-    return _newton_pass(orbit, span, sample, rows, cut, free=free)
+def newton_pass(
+    model: Model, sample: Array, rows: Any, cut: float, *, free: bool
+) -> tuple[Model, Array, int]:
+    """Take one Newton step for normal noise, in one pass over the rows.
 
+    The gradient comes from all of them and the normal matrix from a sample in the span, so the
+    error falls with their number while the memory does not grow. Unless the fit is `free`, the
+    rule that fixed its coordinates is kept, and only the span moves.
 
-def _newton_pass(
-    orbit: Orbit, span: Span, sample: Sample, rows: Any, cut: float, *, free: bool
-) -> tuple[Orbit, Span, Array]:
-    """Take one Newton step on some rows, in one pass; also return their squared distances.
-
-    The gradient comes from those rows and the normal matrix from the sample, so the error falls
-    with the number of rows while the memory does not grow. Unless the fit is `free`, the rule
-    that fixed its coordinates is kept, and only the span moves.
+    Also returns each row's squared distance in the span's units, and how many values it lacks.
     """
-    placement = Placement.nearest(orbit, span.reduce(sample))
+    orbit, span = model.orbit, model.span
+    placement = Placement.nearest(orbit, sample)
     kept, variance = placement.inliers, placement.variance
     n, width = len(span.center), orbit.representation.dim + 1
-
-    locate = Locator(orbit)
+    locate, decoder = Locator(orbit), Decoder(model)
 
     def summands(block: Array) -> tuple[Array, Array]:
-        offsets = span.offsets(block)
+        offsets, missing = span.offsets(model.noise.link(block)), 0
         points = offsets @ span.axes
+        if np.isnan(points[:, 0]).any():
+            offsets, missing = (
+                span.offsets(decoder.completed(model.noise.link(block))),
+                np.isnan(block).sum(),
+            )
+            points = offsets @ span.axes
+        points = np.clip(points, -1e100, 1e100)
         elements, _ = locate(points, rough=True)
         system = Linearization(orbit, points, elements, variance)
         offsets -= points @ span.axes.T
-        squares = np.vecdot(offsets, offsets) + system.squares
+        squares = np.einsum("ij,ij->i", offsets, offsets) + system.squares
         inside = (squares <= cut) * 1.0
         design = system.design * inside[:, None]
-        sums = [(design.T @ offsets).ravel(), (design.T @ design).ravel()]
+        sums = [(design.T @ offsets).ravel(), (design.T @ design).ravel(), [missing]]
         return np.concatenate([*sums, system.pull_back(system.residuals * inside)]), squares
 
     total, squares = sum_rows(summands, rows)
-    outside, gram, gradient = np.split(total, [n * width, (n + width) * width])
+    outside, gram, missing, gradient = np.split(total, np.cumsum([n * width, width**2, 1]))
     gram = gram.reshape(width, width)
     if free:
-        model = Linearization(orbit, placement.points[kept], placement.elements[kept], variance)
-        orbit = model.changed(model.solve(gradient * kept.sum() / gram[-1, -1], 1e-3))
+        system = Linearization(orbit, placement.points[kept], placement.elements[kept], variance)
+        orbit = system.changed(system.solve(gradient * kept.sum() / gram[-1, -1], 1e-3))
     affine = span.axes @ np.column_stack([orbit.matrix, orbit.center])
     affine += np.linalg.lstsq(gram, outside.reshape(width, n))[0].T
-    return (*_on_span(orbit, affine, span), squares)
+    orbit, span = _on_span(orbit, affine, span)
+    return Model(span, orbit, model.noise), squares, int(missing[0])
+
+
+def measure_pass(model: Model, rows: Any) -> tuple[Array, int]:
+    """Return each row's sum of squared standardised residuals, and the count of missing values."""
+    decoder = Decoder(model)
+
+    def summands(block: Array) -> tuple[Array, Array]:
+        linked = model.noise.link(block)
+        residuals = model.noise.residuals(linked, model.eta(decoder.modes(linked)))[0]
+        return np.isnan(linked).sum(), np.vecdot(residuals, residuals)
+
+    missing, squares = sum_rows(summands, rows)
+    return squares, int(missing)

@@ -20,6 +20,7 @@ class Placement:
     """Points placed on an orbit, with their group coordinates and squared distances.
 
     A point within `slack` radii of the orbit is an inlier, however close the others lie.
+    `converged` says whether the last refinement ended of its own accord.
     """
 
     orbit: Orbit
@@ -27,6 +28,7 @@ class Placement:
     elements: Array
     squares: Array
     slack: float = EXACT
+    converged: bool = True
 
     @classmethod
     def nearest(cls, orbit: Orbit, points: Array, slack: float = EXACT) -> "Placement":
@@ -212,6 +214,8 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         placement = trial
         if (settled and trial.inliers.sum() <= 1.01 * kept.sum()) or noise < 1e-9:
             break
+    else:
+        return replace(placement, converged=False)
     return placement
 
 

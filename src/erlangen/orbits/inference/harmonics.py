@@ -5,17 +5,12 @@ other. So a principle chooses: the group acts by isometries if the data allow it
 the points are spread as evenly as possible.
 """
 
-from functools import lru_cache
-from typing import Any
-
 import numpy as np
 
 from ..._typing import Array
 from ...groups import CompactGroup, Group, Representation, lattice
-from ...groups.linalg import complement
-from ...groups.stabilizer import part_maps
-from ..models.orbit import Orbit, inverse_gram, with_constant
-from ..propose.neighborhoods import arc_angles
+from ..models.orbit import Orbit, inverse_gram
+from .fourier import FourierBasis, HomogeneousSpace
 from .gauss_newton import Placement, refine
 from .nearest import EXACT
 
@@ -29,65 +24,59 @@ def has_fourier_basis(group: Group) -> bool:
     return not isinstance(group, CompactGroup)
 
 
-@lru_cache(maxsize=32)
-def fourier_basis(group: Group, size: int) -> tuple[Representation, Array, tuple[Array, ...]]:
-    """Return a representation and a base whose orbit lists the smoothest matrix coefficients.
+def arc_angles(points: Array, order: Array) -> Array:
+    """Return angles, shape (N, 1), in proportion to the length of a closed path through points.
 
-    There are at most `size`, orthogonal under the Haar measure. The third result holds, for
-    each distinct irreducible part, the base vectors of its copies as rows.
+    An orthogonal action moves at constant speed. Where noise dominates the steps, they are all
+    alike and the angles are evenly spaced.
     """
-    irreps: list[Any] = []
-    bases: list[Array] = []
-    for irrep in group.irreps():
-        maps = part_maps(group, irrep, irrep)
-        dim = maps.shape[1]
-        if sum(base.size for base in bases) + dim * dim // len(maps) > size:
-            break
-        vectors = np.eye(dim)[:1]
-        while (rest := complement(np.concatenate(maps @ vectors.T, axis=1))).size:
-            vectors = np.vstack([vectors, rest[:, 0]])
-        irreps += [irrep] * len(vectors)
-        bases.append(vectors)
-    base = np.concatenate([np.empty(0), *(base.ravel() for base in bases)])
-    return Representation(group, tuple(irreps)), base, tuple(bases)
+    steps = np.linalg.norm(points[order] - points[np.roll(order, 1)], axis=1)
+    return 2 * np.pi * (np.cumsum(steps) / (steps.sum() or 1))[np.argsort(order), None]
+
+
+def smoothest(space: HomogeneousSpace, size: int) -> FourierBasis:
+    """Return the smoothest functions on a space: the constant, and at most `size` others."""
+    basis = FourierBasis.of(space, size)
+    return basis.select(i for i, block in enumerate(basis.blocks) if block.stop <= size + 1)
 
 
 def expand(group: Group, elements: Array, points: Array, size: int, keep: int) -> Orbit | None:
-    """Regress points on up to `size` functions, and keep up to `keep` that rise above the noise."""
+    """Regress points on up to `size` functions, and keep up to `keep` that rise above the noise.
+
+    Those kept span independent directions, so the group acts linearly.
+    """
     count, k = points.shape
-    every, base, bases = fourier_basis(group, min(size, count // _ROWS_PER_FUNCTION))
-    if not bases:
+    basis = smoothest(HomogeneousSpace.defining(group), size)
+    if not basis.terms or count <= len(basis.frequencies):
         return None
-    design = with_constant(every.act(elements, base))
+    design = basis(elements)
     inverse = inverse_gram(design)
     coefficients = inverse @ (design.T @ points)
     residuals = points - design @ coefficients
     noise = residuals.T @ residuals / (count - design.shape[1])
     noise += EXACT**2 * points.var(axis=0).sum() * np.eye(k)
 
-    parts, start, copy = [], 0, 0
-    for vectors in bases:
+    parts = []
+    for term, ((_, vectors), own) in enumerate(zip(basis.terms, basis.blocks, strict=True)):
         copies, dim = vectors.shape
-        own = slice(start, start + vectors.size)
         # The singular vectors across copies give the fewest copies that the data need.
         mixes, sizes, images = np.linalg.svd(coefficients[own].reshape(copies, -1), False)
         chance = dim * np.trace(noise) * np.diag(inverse)[own].mean()
         for mix, size_, image in zip(mixes.T, sizes, images.reshape(-1, dim, k), strict=False):
             # It must lower the held-out error, and exceed the noise along its own directions.
-            if size_**2 > 2 * chance and size_**2 / dim**2 > np.sum(image @ noise * image):
-                parts.append((size_**2 / dim, copy, mix @ vectors, image))
-        start, copy = own.stop, copy + copies
+            if size_**2 > 2 * chance and size_**2 / dim > np.sum(image @ noise * image):
+                parts.append((size_**2, term, mix @ vectors, image))
 
     kept, axes = [], np.zeros((0, k))
-    for _, copy, vector, image in sorted(parts, key=lambda part: -part[0]):
+    for _, term, vector, image in sorted(parts, key=lambda part: -part[0]):
         _, sizes, new = np.linalg.svd(image - image @ axes.T @ axes, full_matrices=False)
         if len(axes) + len(image) <= min(keep, k) and sizes[-1] > _INDEPENDENT / len(image) ** 0.5:
-            kept.append((copy, vector))
+            kept.append((term, vector))
             axes = np.vstack([axes, new])
     if not kept:
         return None
     kept.sort(key=lambda part: part[0])
-    representation = Representation(group, tuple(every.irreps[copy] for copy, _ in kept))
+    representation = Representation(group, tuple(basis.terms[term][0] for term, _ in kept))
     return Orbit.regress(representation, np.concatenate([v for _, v in kept]), elements, points)
 
 
@@ -96,19 +85,19 @@ def spread_evenly(group: Group, elements: Array, size: int) -> Array:
 
     This is Moser's flow; on the circle it is a smoothed rank transform.
     """
-    every, base, _ = fourier_basis(group, size)
-    generators = every.generators
-    sizes = np.repeat(every.sizes, every.sizes)
-    # The density is 1 + sum dim * mean(y) . y, and the Casimir is minus the Laplacian.
-    factors = sizes / -np.diag((generators @ generators).sum(axis=0))
+    basis = smoothest(HomogeneousSpace.defining(group), size)
+    functions = basis.series(np.eye(len(basis.frequencies)))
+    generators = functions.representation.generators
+    # The density is 1 + sum mean(y) . y, and the Casimir is minus the Laplacian.
+    factors = 1 / -np.diag((generators @ generators).sum(axis=0))
     for _ in range(24):
-        standard = every.act(elements, base)
+        standard = functions.standard(elements)
         potential = factors * standard.mean(axis=0)
         elements = group.step(elements, -standard @ (potential @ generators).T / 3)
     return elements
 
 
-def _faithful(orbit: Orbit, elements: Array) -> Array:
+def faithful(orbit: Orbit, elements: Array) -> Array:
     """Return angles in which the weights of a torus are primitive and small."""
     weights = orbit.representation.weights
     if weights is None or np.linalg.matrix_rank(weights) < len(weights):
@@ -122,6 +111,7 @@ def _faithful(orbit: Orbit, elements: Array) -> Array:
 def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[Orbit, str] | None:
     """Fit an orbit from rough coordinates of some rows; also name the rule that fixes them."""
     size, some, few = (count * group.dim for count in (64, 24, 8))
+    size = min(size, len(points) // _ROWS_PER_FUNCTION)
 
     def placed(elements: Array, kept: Array | slice, keep: int) -> Placement | None:
         orbit = expand(group, elements[kept], points[kept], size, keep)
@@ -132,9 +122,10 @@ def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[O
     def again(placement: Placement, keep: int) -> Placement:
         return placed(placement.elements, placement.inliers, keep) or placement
 
-    rough = expand(group, elements, points[rows], size, some)
-    elements = _faithful(rough, elements) if rough else elements
-    if not (orbit := expand(group, elements, points[rows], size, some)) or orbit.dim < group.dim:
+    known = min(size, len(rows) // _ROWS_PER_FUNCTION)
+    rough = expand(group, elements, points[rows], known, some)
+    elements = faithful(rough, elements) if rough else elements
+    if not (orbit := expand(group, elements, points[rows], known, some)) or orbit.dim < group.dim:
         return None
     everywhere = Placement.nearest(orbit, points).elements
     everywhere[rows] = elements

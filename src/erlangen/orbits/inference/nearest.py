@@ -40,6 +40,8 @@ class Locator:
         The ellipsoid around the orbit shows the noise, wherever a point has been placed.
         """
         orbit, inverse = self._orbit, np.linalg.pinv(self._orbit.matrix)
+        if len(inverse) > len(inverse.T):  # a bent orbit lies on no ellipsoid
+            return squares < 0, squares < 0
         standard = points @ inverse.T
         norms, slopes = np.vecdot(standard, standard), standard @ inverse
         across = (np.sqrt(norms) - np.linalg.norm(orbit.base)) ** 2 * norms
@@ -47,6 +49,8 @@ class Locator:
         limit = max(50 * median(across), (EXACT * orbit.radius) ** 2)  # five deviations
         near = across <= limit  # outliers are far from the ellipsoid too
         misplaced = near & (squares > limit)
+        if median(squares) > (_FAR * orbit.radius) ** 2:  # a poor orbit has no fine sheets to tell
+            return near & False, near & False
         if squares[near].sum() < (1.05 + 4 / np.sqrt(len(points))) * across[near].sum():
             return misplaced, misplaced
         return misplaced | (near & (squares < (2 * _FAR * orbit.radius) ** 2)), misplaced

@@ -10,8 +10,9 @@ from ..._errors import InputError
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...groups import Group
-from ..data.chunks import as_points, column_names, column_order, map_rows
+from ..data.chunks import map_rows
 from ..data.neighbors import nearest
+from ..data.observations import as_points, column_names, column_order
 from ..fit import Fit
 from .closest import ClosestAlgebra
 from .transport import transport_cost
@@ -136,7 +137,7 @@ def _sets(*given: Any) -> list[Array | Fit]:
     order = next(filter(None, [*orders, *map(column_names, given)]), ())
     sets = [each if isinstance(each, Fit) else _in_order(each, order) for each in given]
     for each in sets:
-        if isinstance(each, Fit) and each.verdict != "orbit":
+        if isinstance(each, Fit) and not each.has_orbit:
             cure = "orbit_average(points, fit)" if each.verdict == "invariant" else "the points"
             raise InputError(f"A fit with verdict {each.verdict!r} has no orbit; pass {cure}.")
     _check_widths(*(each.n_features if isinstance(each, Fit) else each.shape[1] for each in sets))

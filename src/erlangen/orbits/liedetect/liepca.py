@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
-from ..data.chunks import as_points
+from ..data.observations import as_points
 from ..propose.normals import LocalShape
 
 MAX_DIM = 48  # the operator has n^4 entries, and its spectrum costs n^6

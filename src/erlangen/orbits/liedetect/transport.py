@@ -37,7 +37,10 @@ def _optimal(a: Array, b: Array, supply: Array, demand: Array) -> Plan:
 
     # A shift of either cloud changes the cost of every plan alike.
     costs = squared_distances(a - a.mean(axis=0), b - b.mean(axis=0))
-    costs /= costs.max() or 1.0
+    # The simplex stops at an absolute tolerance, so the unit must be the cost of a usual move,
+    # and not that of reaching a far outlier.
+    usual = np.median(costs.min(axis=1)) or costs.mean() or 1.0
+    costs /= usual
     coupling = ot.emd(supply, demand, costs, numItermax=_MAX_PIVOTS, center_dual=False)
     sources, targets = np.nonzero(coupling > 0.5)
     return Plan(sources, targets, np.rint(coupling[sources, targets]))

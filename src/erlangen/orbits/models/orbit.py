@@ -61,6 +61,13 @@ class Orbit:
         """The standard deviation of each standard coordinate, under the Haar measure."""
         return np.sqrt(self.representation.part_means(self.base**2))
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether the harmonics span independent directions, so that a linear map turns them."""
+        k, m = self.matrix.shape
+        columns = self.matrix / (np.diag(self.isometric.matrix) + 1e-300)
+        return m <= k and np.linalg.svd(columns, compute_uv=False)[-1] > 0.03
+
     @cached_property
     def isometric(self) -> "Orbit":
         """The orbit in R^m of an orthogonal action whose parts have the same sizes as these."""
@@ -71,6 +78,14 @@ class Orbit:
     def velocities(self) -> Array:
         """The maps from standard coordinates to the velocity along each generator, (d, k, m)."""
         return self.matrix @ self.representation.generators
+
+    @cached_property
+    def speeds(self) -> Array:
+        """The root-mean-square speed along each principal direction of the orbit, slowest first."""
+        spread = self.velocities * self.spreads
+        return np.sqrt(
+            np.abs(np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :])
+        )
 
     def standard(self, elements: Array) -> Array:
         """Return ``rho(g) @ base`` for each element."""
@@ -83,9 +98,7 @@ class Orbit:
     @cached_property
     def grid(self) -> tuple[Array, Array]:
         """Elements spread finely enough to start a search, and their standard coordinates."""
-        spread = self.velocities * self.spreads
-        speeds = np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :]
-        pace = np.sqrt(speeds) / self.radius
+        pace = self.speeds / self.radius
         least, cheap, most = _GRID_SIZES
         fine = np.clip(np.prod(_FINE * pace), least, cheap)
         size = np.clip(np.prod(np.maximum(_COARSE * pace, 1)), fine, most)

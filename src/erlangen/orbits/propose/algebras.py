@@ -63,10 +63,17 @@ class Algebras:
         sizes, axes = np.linalg.eigh(form)
         root = (axes * np.sqrt(sizes)) @ axes.T
         points, matrix = (white - center) @ root, spreads[:, None] * np.linalg.inv(root)
+        self._points = points
         self._source = (
             Algebra(b, points, spreads * center, matrix) for b in _bases(points, matrix)
         )
         self._seen: list[Algebra] = []
+
+    @property
+    def on_sphere(self) -> bool:
+        """Whether most points have about one norm, as those of a linear orbit must."""
+        low, middle, high = np.quantile(np.vecdot(self._points, self._points), [0.25, 0.5, 0.75])
+        return bool(high - low < 0.6 * middle * np.sqrt(2 / self._points.shape[1]) * 1.35)
 
     def __iter__(self) -> Iterator[Algebra]:
         yield from self._seen

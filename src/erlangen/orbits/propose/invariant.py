@@ -9,8 +9,11 @@ import numpy as np
 
 from ..._typing import Array
 from ...groups import Group, Representation, Torus
-from ..data.neighbors import median, nearest, outlier_cut, spacing
+from ..data.neighbors import median, nearest, outlier_cut, spacing, squared_distances
+from ..data.reduction import Components
 from ..models.orbit import with_constant
+from ..models.priors import normalize
+from ..verdict.structure import Estimate, gaussian_log_density
 from .algebras import Algebra
 from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of
@@ -77,6 +80,34 @@ class Action:
         spacings = spacing(points, 1, _MOVED)
         return Action(self.representation, frame, factors * self.center, points, spacings)
 
+    def beside(self, fixed: Array) -> "Action":
+        """Return the same action on points with further coordinates, which it does not move."""
+        (k, extra), old = (len(self.center), fixed.shape[1]), self.representation
+        frame = np.eye(k + extra)
+        frame[:k, :k], points = self.frame, np.hstack([self.points, fixed])
+        representation = replace(old, fixed=old.fixed + extra)
+        center = np.append(self.center, np.zeros(extra))
+        return Action(representation, frame, center, points, spacing(points, 1, _MOVED))
+
+    @cached_property
+    def score(self) -> Estimate:
+        """The nats that each point gains over a Gaussian, from kernels on the others' orbits."""
+        count, k = self.points.shape
+        held, others = (
+            self.points[: min(_MOVED, count // 3)],
+            self.standard[min(_MOVED, count // 3) :],
+        )
+        group = self.representation.group
+        atoms = self.representation.act(group.sample(4000, rng=2), np.resize(others, (4000, k)))
+        squares = squared_distances(held, self.center + atoms @ self.frame.T)
+        squares = np.partition(squares, 32, axis=1)[:, :32]
+        variances = np.geomspace(0.25, 4, 9) * squares.min(axis=1).mean() / k + 1e-300
+        options = [
+            normalize(-squares / (2 * v))[1] - k / 2 * np.log(2 * np.pi * v) for v in variances
+        ]
+        best = max(options, key=np.sum) - np.log(len(atoms))
+        return Estimate.of(best - gaussian_log_density(self.points)[: len(held)])
+
     def settled(self, normals: Array) -> "Action":
         """Improve the frame and centre for as long as moved points come nearer to the cloud."""
         action = self
@@ -125,12 +156,15 @@ def _representations(
         yield as_familiar(tuple(ideals))
 
 
-def find_action(view: View, group: Group | None) -> Action | None:
+def find_action(view: View, cloud: Components, group: Group | None) -> Action | None:
     """Return the largest action that keeps a hollow cloud, or None."""
     points = view.points[view.core]
     shape = LocalShape(points, len(points), 16)
     normals = shape.normals(shape.dimensions()[0])
     spacings = spacing(points, 1, _MOVED)
+    # What the view leaves out stays fixed, and the action must keep the cloud all the same.
+    design, wide = with_constant(points), cloud.points[view.core, : points.shape[1] + 8]
+    rest = wide - design @ np.linalg.lstsq(design, wide)[0]
     found: list[Action] = []
     for algebra in view.algebras:
         actions = [
@@ -143,6 +177,10 @@ def find_action(view: View, group: Group | None) -> Action | None:
             action = action.settled(normals) if action.drift < 4 * _MAX_DRIFT else action
             # In whitened coordinates too: the input's metric overlooks a turn of thin directions.
             drift = max(action.drift, action.scaled(1 / view.spreads).drift)
-            if drift < _MAX_DRIFT and action.hollowness > _MIN_HOLLOW:
+            if (
+                drift < _MAX_DRIFT
+                and action.hollowness > _MIN_HOLLOW
+                and action.beside(rest).drift < _MAX_DRIFT
+            ):
                 found.append(action)
     return min(found, key=lambda a: (-a.representation.group.dim, a.drift), default=None)

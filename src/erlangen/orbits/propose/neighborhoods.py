@@ -1,14 +1,12 @@
-"""Coordinates from neighbourhoods alone, for clouds whose harmonics do not end."""
+"""What neighbourhoods alone say of a cloud: its smoothest functions, cells, and a short tour."""
 
 import numpy as np
 
 from ..._typing import Array
-from ..data.neighbors import nearest, squared_distances
-
-_N_EIGENVECTORS = 12
+from ..data.neighbors import closest, nearest, squared_distances
 
 
-def diffusion_coordinates(points: Array, n_neighbors: int) -> Array:
+def diffusion_coordinates(points: Array, n_neighbors: int, n_functions: int) -> Array:
     """Return the smoothest functions on a cloud: eigenvectors of its graph Laplacian.
 
     On an orbit of an orthogonal action these are the lowest matrix coefficients, however
@@ -30,20 +28,10 @@ def diffusion_coordinates(points: Array, n_neighbors: int) -> Array:
     degrees = kernel @ (1 / density) / density
     factors = 1 / (density * np.sqrt(degrees))
     kernel = csr_array(kernel * factors * factors[:, None])
-    wanted = min(_N_EIGENVECTORS + 1, count - 2)
+    wanted = min(n_functions + 1, count - 2)
     start = np.random.default_rng(0).standard_normal(count)
     vectors = eigsh(kernel, wanted, which="LA", v0=start, tol=1e-5, ncv=min(count, 50))[1]
     return vectors[:, -2::-1] / np.sqrt(degrees)[:, None]
-
-
-def arc_angles(points: Array, order: Array) -> Array:
-    """Return angles, shape (N, 1), in proportion to the length of a closed path through points.
-
-    An orthogonal action moves at constant speed. Where noise dominates the steps, they are all
-    alike and the angles are evenly spaced.
-    """
-    steps = np.linalg.norm(points[order] - points[np.roll(order, 1)], axis=1)
-    return 2 * np.pi * (np.cumsum(steps) / steps.sum())[np.argsort(order), None]
 
 
 def shortest_tour(points: Array) -> Array:
@@ -81,3 +69,15 @@ def _improve(tour: Array, table: Array) -> Array:
             i, j = divmod(int(move.argmax()), count)
             tour = np.insert(np.delete(tour, i), j + (j < i), tour[i])
     return tour
+
+
+def cell_means(points: Array, count: int, offset: int = 0) -> tuple[Array, Array]:
+    """Return up to `count` centres by Lloyd's k-means, and the index of each point's own."""
+    if len(points) <= count:
+        return points, np.arange(len(points))
+    centers = np.roll(points, -offset, axis=0)[:count]
+    for _ in range(6):
+        members = closest(points, centers) == np.arange(len(centers))[:, None]
+        members = members[members.any(axis=1)]
+        centers = members @ points / members.sum(axis=1, keepdims=True)
+    return centers, closest(points, centers)

@@ -12,7 +12,7 @@ from ..data.neighbors import median, outlier_cut, spacing
 from ..data.reduction import GAP, Components
 from ..liedetect.liepca import MAX_DIM
 from .algebras import Algebras, polynomials
-from .normals import VanishingPolynomials
+from .normals import LocalShape, VanishingPolynomials
 
 _FEW_COLUMNS = 16  # beyond this, work that grows as a high power of the columns shows
 _SCREENED = 2000  # rows; enough for neighbours to lie close on an orbit in R^48
@@ -47,7 +47,8 @@ class View:
         points = self.white[:_SCREENED]
         count, k = points.shape
         squares = np.vecdot(points, points)
-        if squares.var() < 0.25 * 2 / k * squares.mean() ** 2:  # a Gaussian has 2 / k
+        # A Gaussian has 2 / k, and a ball of many dimensions is nearly a shell too.
+        if squares.var() < (0.25 if k <= _FEW_COLUMNS else 0.02) * 2 / k * squares.mean() ** 2:
             return True
         gaussian = np.random.default_rng(0).standard_normal((count, k))
         if squares.var() > 2 / k * squares.mean() ** 2:
@@ -55,6 +56,13 @@ class View:
             radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
             points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
         return median(spacing(points, 1, 200)) < 0.85 * median(spacing(gaussian, 1, 200))
+
+    @cached_property
+    def is_curve(self) -> bool:
+        """Whether small neighbourhoods stretch along one direction only."""
+        points = self.points[self.core[:_SCREENED]]
+        variances = LocalShape(points, 48, max(len(points) // 40, 6)).variances
+        return median(variances[:, -2] / (variances[:, -1] + 1e-300)) < 0.15
 
     @cached_property
     def quadrics(self) -> VanishingPolynomials:
@@ -71,7 +79,7 @@ class View:
 
 
 class Views:
-    """The views of one cloud: of all its rows, its dense part or an even cover of it."""
+    """The views of one cloud: of all its rows or its dense part, in more or fewer columns."""
 
     def __init__(self, cloud: Components) -> None:
         self._cloud = cloud
@@ -79,7 +87,6 @@ class Views:
 
     def __iter__(self) -> Iterator[View]:
         yield from self.likeliest()
-        yield from self._spread
         for views in zip_longest(self._plain[1:], self._dense[1:]):
             yield from (view for view in views if view and view.structured)
 
@@ -93,8 +100,12 @@ class Views:
 
     def narrow(self) -> Iterator[View]:
         """Yield views of few columns that leave out only noise, or little of the variance."""
-        yield from (view for view in self.likeliest() if len(view.spreads) <= _FEW_COLUMNS)
         cloud = self._cloud
+        # A band's thin directions can pass for noise, so try more components too.
+        wider = [view for view in self._plain[1:] if len(view.spreads) > cloud.ranks[0]]
+        for view in (*self.likeliest(), *wider[:1]):
+            if len(view.spreads) <= _FEW_COLUMNS and view.structured:
+                yield view
         if cloud.ranks[0] > _FEW_COLUMNS:
             variances = cloud.variances[: _FEW_COLUMNS + 1]
             enough = np.cumsum(variances)[:-1] > 0.98 * cloud.variances.sum()
@@ -108,27 +119,19 @@ class Views:
         return [View(cloud.points[:, :k], cloud.core) for k in ranks]
 
     @cached_property
-    def _gaps(self) -> Array:
+    def dense_rows(self) -> Array:
+        """The rows that have close neighbours, as scattered outliers do not."""
         rows = self._cloud.core
-        return spacing(self._cloud.points[rows], min(3, len(rows) - 1))
-
-    @cached_property
-    def _spread(self) -> list[View]:
-        """The view in which seldom visited places count as much as others, by repeating rows."""
-        repeats = np.clip(np.rint(self._gaps / (median(self._gaps) + 1e-300)), 1, 30).astype(int)
-        if np.mean(repeats > 3) < 0.02 or not any(view.structured for view in self._plain[:1]):
-            return []
-        cover = np.random.default_rng(0).permutation(np.repeat(self._cloud.core, repeats))
-        return self._of(self._cloud.among(cover))[:1]
+        gaps = spacing(self._cloud.points[rows, : self._cloud.ranks[0]], min(3, len(rows) - 1))
+        # Noise in many dimensions adds a constant to the gaps, so judge by their spread.
+        low, middle = np.quantile(gaps, [0.1, 0.4])
+        return rows[gaps <= middle + 4 * (middle - low)]
 
     @cached_property
     def _dense(self) -> list[View]:
-        """Views of the rows that have close neighbours, as scattered outliers do not."""
-        rows, gaps = self._cloud.core, self._gaps
-        # Noise in many dimensions adds a constant to the gaps, so judge by their spread.
-        low, middle = np.quantile(gaps, [0.1, 0.4])
-        core = rows[gaps <= middle + 4 * (middle - low)]
-        views = self._of(self._cloud.among(core)) if len(core) < 0.98 * len(rows) else []
+        core = self.dense_rows
+        few = len(core) < 0.98 * len(self._cloud.core)
+        views = self._of(self._cloud.among(core)) if few and len(core) > 5 else []
         if not views or not views[0].structured:
             return views
         return self._of(self._cloud.among(views[0].trimmed_core()))

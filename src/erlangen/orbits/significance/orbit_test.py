@@ -1,7 +1,7 @@
 """Tests of the linear-orbit hypothesis, valid although the orbit is fitted to the data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -13,12 +13,15 @@ from ..._parallel import seeded_map
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...groups import Group
-from ..data.chunks import as_rows, check_finite
+from ..data.chunks import is_lazy, sum_rows, take
+from ..data.observations import Observations
 from ..data.reduction import Components
 from ..data.sample import MIN_POINTS
+from ..data.span import Span
 from ..detect import detect
 from ..fit import Fit
 from ..liedetect.distances import orbit_average
+from ..models.model import row_distances
 from ..propose.normals import VanishingPolynomials
 from .hollow import Hollow
 from .resampling import Resampler
@@ -77,7 +80,9 @@ class OrbitTest:
         within = "" if self.fit_pvalue is None else f", fit_pvalue={self.fit_pvalue:.3g}"
         return (
             f"OrbitTest(statistic={self.statistic:.3g}, pvalue={self.pvalue:.3g}, "
-            f"residual_interval=({low:.3g}, {high:.3g}){within}, fit={self.fit!r})"
+            f"residual_interval=({low:.3g}, {high:.3g}){within}, fit={self.fit!r})\n"
+            "A small p-value shows that the cloud is hollow, not that it is closed: a horseshoe is "
+            "hollow too."
         )
 
 
@@ -86,6 +91,7 @@ def orbit_test(
     group: str | Group | Sequence[str | Group] | None = None,
     tolerance: float | None = None,
     *,
+    noise: str = "auto",
     block_size: int | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 9999,
@@ -108,12 +114,14 @@ def orbit_test(
     Parameters
     ----------
     points : array_like, shape (N, n) or (N, ...)
-        At least 20 rows, or 20 blocks.
+        At least 20 rows, or 20 blocks. NaN is a missing value.
     group : str, Group or a list of them, optional
         As for `detect`.
     tolerance : float, optional
         A root-mean-square distance in the input's units. A small `fit_pvalue` shows that the
         points lie farther than this from every orbit of the kind that was fitted.
+    noise : str
+        As for `detect`.
     block_size : int, optional
         For a stationary time series, a number of rows several times as long as its memory. The
         earlier half is then fitted, and whole blocks of the later half are resampled.
@@ -138,32 +146,36 @@ def orbit_test(
     >>> result.pvalue, result.fit_pvalue
     (0.0001, 0.0001)
     """
-    rows = np.asarray(as_rows(points))
-    check_finite(rows, range(len(rows)))
-    _check(len(rows), tolerance, block_size, confidence_level, n_resamples)
+    data = Observations.of(points)
+    rows = take(data.rows, range(data.rows.shape[0])) if is_lazy(data.rows) else data.rows
+    count = rows.shape[0]
+    sum_rows(lambda block: (np.zeros(0), np.zeros(0)), rows)  # names the row of any infinity
+    _check(count, tolerance, block_size, confidence_level, n_resamples)
     rng = as_generator(rng)
     options: dict[str, Any] = {"rng": rng, "n_jobs": n_jobs, "progress": progress}
     resampler = Resampler(block_size or 1, n_resamples, options)
 
-    held_out = np.arange(len(rows)) >= len(rows) // 2
+    held_out = np.arange(count) >= count // 2
     held_out = held_out if block_size else rng.permutation(held_out)
     training, testing = rows[~held_out], rows[held_out]
-    fit = detect(training, group, rng=rng)
+    fit = detect(training, group, noise=noise, rng=rng)
 
     measure = partial(_measure, fit, _hollow(fit, training, rng))
-    tasks = np.array_split(testing, min(testing.size // _TASK_ENTRIES + 1, len(testing)))
+    size = max(_TASK_ENTRIES // rows.shape[1], 1)
+    tasks = [testing[start : start + size] for start in range(0, testing.shape[0], size)]
     table = np.concatenate(seeded_map(measure, tasks, description="Measuring", **options))
     # The null holds for one stretch or for the other, so both must reject.
     sides = [resampler.sign_test(contrasts) for contrasts in table[:, 1:].T]
     pvalue, statistic, null = max(sides, key=lambda side: (side[0], -side[1]))
 
-    unit = fit.span.scale
+    unit = table[:, 0].max() or 1.0
     mean_square = resampler.mean((table[:, 0] / unit) ** 2)
     ends = unit * np.sqrt(np.maximum(mean_square.interval(confidence_level), 0))
     fit_pvalue = None
     if tolerance is not None:
         least = resampler.mean((_least_distances(fit, training) / unit) ** 2)
         fit_pvalue = least.pvalue((tolerance / unit) ** 2)
+    fit = replace(fit, columns=data.columns, row_shape=data.row_shape)
     residual = float(unit * np.sqrt(mean_square.value))
     return OrbitTest(
         statistic, pvalue, null, residual, Interval(*ends.tolist()), fit_pvalue, fit, held_out
@@ -184,35 +196,58 @@ def _check(count: int, tolerance: Any, block_size: Any, level: Any, n_resamples:
         raise InputError(f"Too few points: {count}. Each half needs at least {MIN_POINTS} {units}.")
 
 
-def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> Hollow | None:
+def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> tuple[Span, Hollow] | None:
     """Choose where to look, from the first half alone."""
     if fit.representation is None:
         return None
     group = fit.representation.group
-    guide = training[np.resize(rng.permutation(len(training)), _GUIDE_ROWS)]
+    guide = (
+        take(training, np.arange(training.shape[0]))
+        if training.shape[0] <= _GUIDE_ROWS
+        else take(training, np.sort(rng.choice(training.shape[0], _GUIDE_ROWS, False)))
+    )
+    guide = guide[np.resize(rng.permutation(len(guide)), _GUIDE_ROWS)]
     # Smoothing the rows along their orbits keeps the choice from following chance clumps.
-    width = 2 * len(training) ** (-1 / (group.dim + 1))
+    width = 2 * training.shape[0] ** (-1 / (group.dim + 1))
     guide = fit.act(group.exp(rng.normal(0, width, (len(guide), group.dim))), guide)
-    if fit.verdict == "orbit":
+    if fit.has_orbit:
         orbit = fit.inverse_transform(group.grid(_ORBIT_POINTS))
     else:
         orbit = orbit_average(guide, fit, _ORBIT_POINTS, rng=rng)
+    if not fit.is_linear:  # the null is about the input's own space, so the view must be linear
+        span = _leading_span(orbit)
+        return span, Hollow.choose(
+            span.reduce(orbit), span.reduce(guide), [np.eye(span.axes.shape[1])]
+        )
     reduced = fit.span.reduce(orbit)
     # In one irreducible part the orbit is rounder and shorter, and there is less of the noise.
     standard = np.linalg.inv(fit.frame).T
     parts = [standard[:, block] for block in fit.representation.blocks]
     clearest = sorted(parts, key=lambda part: np.linalg.norm(part) / np.linalg.norm(reduced @ part))
     views = [*clearest[:_PARTS], np.eye(len(standard))]
-    return Hollow.choose(reduced, fit.span.reduce(guide), views)
+    return fit.span, Hollow.choose(reduced, fit.span.reduce(guide), views)
 
 
-def _measure(fit: Fit, hollow: Hollow | None, rows: Array, _rng: np.random.Generator) -> Array:
+def _leading_span(orbit: Array) -> Span:
+    """Return the leading principal axes of an orbit's points, with each column standardised."""
+    center, spreads = orbit.mean(axis=0), orbit.std(axis=0)
+    scale = np.maximum(spreads, 0.3 * spreads.mean())
+    axes = np.linalg.svd((orbit[:256] - center) / scale, full_matrices=False)[2][:4].T
+    return Span(center, axes, scale)
+
+
+def _measure(
+    fit: Fit, hollow: tuple[Span, Hollow] | None, rows: Any, _rng: np.random.Generator
+) -> Array:
     """Return each row's distance to the fit and its two contrasts, shape (N, 3)."""
-    if fit.verdict == "orbit":
-        distances = fit.distance(rows)
-    else:
-        distances = fit.span.scale * np.linalg.norm(fit.span.offsets(rows), axis=1)
-    contrasts = hollow.contrasts(fit.span.reduce(rows)) if hollow else np.zeros((len(rows), 2))
+    rows = take(rows, range(rows.shape[0]))
+    distances = fit.distance(rows) if fit.has_orbit else row_distances(rows, fit.center)
+    contrasts = np.zeros((len(rows), 2))
+    if hollow:
+        span, sets = hollow
+        # Filling in from the orbit would make any cloud hollow. The centre is a linear guess,
+        # and a linear image of a convex measure is convex.
+        contrasts = sets.contrasts(span.reduce(np.where(np.isnan(rows), span.center, rows)))
     return np.column_stack([distances, contrasts])
 
 
@@ -222,10 +257,14 @@ def _least_distances(fit: Fit, training: Array) -> Array:
     Held-out distances would not do: they include the error of the fit. But the fit is at least
     as close to its own rows as the truth is. Without a fit, use that an orbit lies on a quadric.
     """
-    if fit.verdict == "orbit":
+    if fit.has_orbit:
         return fit.distance(training)
-    cloud = Components.of(training[:_QUADRIC_ROWS], robust=False)
+    rows = take(training, range(min(training.shape[0], _QUADRIC_ROWS)))
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    if len(np.unique(rows, axis=0)) < MIN_POINTS:
+        return np.zeros(training.shape[0])
+    cloud = Components.of(rows, robust=False)
     if len(cloud.variances) > _QUADRIC_DIM:
-        return np.zeros(len(training))
+        return np.zeros(training.shape[0])
     quadrics = VanishingPolynomials(cloud.points / np.sqrt(cloud.variances), 2, 1 / cloud.variances)
     return cloud.scale * quadrics.distances()

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..._typing import Array
-from ..data.neighbors import farthest_points, median, nearest, spacing, squared_distances
+from ..data.neighbors import median, nearest, squared_distances
 from ..inference.metric import Metric
 from ..models.orbit import Orbit
 
 _PROBES = 1024
 _FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
-_MOST_CLUSTERS = 9
+_MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
 
@@ -32,24 +32,6 @@ def _standard_log_volume(orbit: Orbit, standard: Array) -> float:
     return float(ball + np.log(len(standard) / count))
 
 
-def separation(projections: Array, dim: int) -> float:
-    """Return how far apart the best few clusters lie, in units of their spread along the orbit.
-
-    Cutting an even spread into cells gives about sqrt(12).
-    """
-    best = 0.0
-    for count in range(2, min(_MOST_CLUSTERS, len(projections) // 12) + 1):
-        centers = projections[farthest_points(projections, count)]
-        for _ in range(5):
-            squares = squared_distances(projections, centers)
-            members = squares.argmin(axis=1) == np.arange(count)[:, None]
-            sizes = np.maximum(members.sum(axis=1), 1)
-            centers = members @ projections / sizes[:, None]
-        spread = np.sqrt(median(members @ squares.min(axis=1) / sizes) / dim)
-        best = max(best, median(spacing(centers)) / (spread + 1e-300))
-    return best
-
-
 class Probes:
     """Points spread over an orbit, each with its share of the volume in the input space."""
 
@@ -66,7 +48,8 @@ class Probes:
         self.shares = jacobians / jacobians.sum()
 
         self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
-        self.points = self.place(self._elements, standard @ orbit.matrix.T)
+        self.projections = standard @ orbit.matrix.T
+        self.points = self.place(self._elements, self.projections)
 
     def place(self, elements: Array, projections: Array) -> Array:
         """Return points whose distances stand for distances along the orbit.
@@ -108,8 +91,8 @@ class Probes:
         inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2
         return float(1 - self.shares[inside.any(axis=1)].sum().clip(0, 1))
 
-    def missing_dimensions(self, projections: Array, noise: float) -> float:
-        """Return how many of the orbit's dimensions the points fail to fill, above the noise.
+    def lacks_a_dimension(self, projections: Array, noise: float) -> bool:
+        """Whether the points fail to fill one of the orbit's dimensions, above the noise.
 
         The count of neighbours grows with the radius to the power of the dimension. It is
         compared with the orbit's own growth, so that curvature cancels.
@@ -132,4 +115,4 @@ class Probes:
         # Pool all pairs, and also those of sparse places alone, in case the points dwell in one.
         sparse = (counts[1] + 2.0 * few) ** -2
         growth = max(w @ counts[1] / (w @ counts[0] + 1e-300) for w in (sparse, sparse > 0))
-        return float(np.log(shares[1] / shares[0] / growth) / np.log(factor))
+        return bool(np.log(shares[1] / shares[0] / growth) > _MISSING * np.log(factor))

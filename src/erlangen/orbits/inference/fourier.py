@@ -1,19 +1,19 @@
 """Functions on an orbit: the matrix coefficients that agree on all the names of a point."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations_with_replacement, count
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement, count, pairwise
 from typing import Any
 
 import numpy as np
 
 from ..._typing import Array
-from ...groups import SO3, SU2, CompactGroup, Group, Representation, Torus
+from ...groups import SO2, SO3, SU2, CompactGroup, Group, Representation, Torus
 from ...groups.linalg import complement
 from ...groups.stabilizer import part_maps
-from ..inference.nearest import Locator
-from .orbit import Orbit
+from ..models.orbit import Orbit
+from .nearest import Locator
 
 _PAIRS = 96  # random elements of the stabiliser; so many generate it
 _SAME = 1e-5  # between unit vectors; far above the error of locating a point of the orbit
@@ -27,6 +27,7 @@ class HomogeneousSpace:
     base: Array
 
     @classmethod
+    @lru_cache(maxsize=16)
     def defining(cls, group: Group) -> "HomogeneousSpace":
         """Return a group as the orbit of its own matrices, or of as many columns as fix them."""
         if isinstance(group, Torus):
@@ -37,6 +38,10 @@ class HomogeneousSpace:
         return cls(
             Representation(group, matrices.irreps * matrices.dim), np.eye(matrices.dim).ravel()
         )
+
+    @property
+    def group(self) -> Group:
+        return self.representation.group
 
     def points(self, elements: Array) -> Array:
         """Return the point of each element."""
@@ -87,6 +92,10 @@ class HomogeneousSpace:
         return space if np.allclose(first, second, atol=_SAME) else self
 
 
+CIRCLE = HomogeneousSpace.defining(SO2)
+SPHERE = HomogeneousSpace(SO3.representation([3]), np.eye(3)[2])
+
+
 @dataclass(frozen=True, eq=False)
 class FourierBasis:
     """The smoothest functions on a space, from the constant on, in order of frequency.
@@ -107,6 +116,7 @@ class FourierBasis:
     frequencies: Array
 
     @classmethod
+    @lru_cache(maxsize=64)
     def of(cls, space: HomogeneousSpace, size: int, bandwidth: float = np.inf) -> "FourierBasis":
         """Return the functions up to a frequency, or to the first frequency that passes `size`."""
         terms, frequencies = [], [0.0]
@@ -119,6 +129,24 @@ class FourierBasis:
             frequencies += [frequency] * number
         return cls(space, tuple(terms), np.array(frequencies))
 
+    @classmethod
+    def along(cls, orbit: Orbit) -> "FourierBasis":
+        """Return the functions that an orbit's own standard coordinates are, part by part."""
+        representation, terms, frequencies = orbit.representation, [], [0.0]
+        for irrep, block in zip(representation.irreps, representation.blocks, strict=True):
+            vector = orbit.base[block] / np.linalg.norm(orbit.base[block])
+            terms.append((irrep, vector[None]))
+            speed = np.linalg.norm(representation.generators[:, block, block] @ vector)
+            frequencies += [float(speed)] * len(vector)
+        return cls(
+            HomogeneousSpace(representation, orbit.base), tuple(terms), np.array(frequencies)
+        )
+
+    @property
+    def labels(self) -> list[Any]:
+        """The irreducible type of each term."""
+        return [irrep for irrep, _ in self.terms]
+
     def leading(self, size: int) -> "FourierBasis":
         """Return the first functions; `size` must end a frequency."""
         numbers = np.cumsum(
@@ -126,6 +154,26 @@ class FourierBasis:
         )
         terms = self.terms[: np.searchsorted(numbers, size)]
         return FourierBasis(self.space, terms, self.frequencies[:size])
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        """The functions of each term; the constant is function 0."""
+        ends = np.cumsum([1, *(vectors.size for _, vectors in self.terms)]).tolist()
+        return [slice(*pair) for pair in pairwise(ends)]
+
+    def select(self, chosen: Iterable[int]) -> "FourierBasis":
+        """Return the constant and the functions of some terms."""
+        order = sorted(chosen)
+        frequencies = np.concatenate([[0.0], *(self.frequencies[self.blocks[i]] for i in order)])
+        return FourierBasis(self.space, tuple(self.terms[i] for i in order), frequencies)
+
+    def series(self, coefficients: Array) -> Orbit:
+        """Return the orbit that a series with coefficients (size, k) traces."""
+        irreps = tuple(irrep for irrep, vectors in self.terms for _ in vectors)
+        base = np.concatenate([np.sqrt(v.shape[1]) * v.ravel() for _, v in self.terms])
+        return Orbit(
+            Representation(self.space.group, irreps), base, coefficients[1:].T, coefficients[0]
+        )
 
     def __call__(self, elements: Array) -> Array:
         """Return the value of each function at each element, shape (N, size)."""

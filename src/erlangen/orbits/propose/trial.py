@@ -1,22 +1,19 @@
-"""The ways out of a poor local optimum that refinement alone cannot leave."""
+"""The first fit of a guess, on few rows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ...groups.stabilizer import degenerations, moduli
 from ..data.neighbors import median
+from ..inference.gauss_newton import Placement, refine
 from ..models.orbit import Orbit
-from ..propose.views import View
-from ..verdict.judge import Finding
-from .gauss_newton import Placement, refine
+from ..verdict.finding import Finding
+from .views import View
 
 _ROWS = 300
 _ROUGH = 0.3  # in radii: a guess this far from the points must show promise early
 _HOPELESS = -0.2  # a gain after two steps that further steps do not turn positive
-_REBASINGS = 3
-_DISTORTION = 0.4  # in radii: as far as a point of a distorted ring may lie from the fit
 
 
 def first_fit(orbit: Orbit, view: View) -> Placement:
@@ -27,7 +24,7 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     placement = Placement.nearest(orbit, points)
     if median(placement.squares) > (_ROUGH * orbit.radius) ** 2:
         placement = refine(placement, max_steps=2)
-        if Finding(placement).gain < _HOPELESS:
+        if Finding(placement).margin.value < _HOPELESS:
             return placement
     placement = _rebased(refine(placement, max_steps=10))
     fitted = placement.orbit
@@ -42,7 +39,7 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
 def _rebased(placement: Placement) -> Placement:
     """Where the action is about right but the orbit is not, try the orbits of some points."""
     orbit, points = placement.orbit, placement.points
-    for _ in range(_REBASINGS if len(moduli(orbit.representation, orbit.base)) else 0):
+    for _ in range(3 if len(moduli(orbit.representation, orbit.base)) else 0):
         finding = Finding(placement)
         if finding.radial or not finding.promising:
             break
@@ -54,21 +51,3 @@ def _rebased(placement: Placement) -> Placement:
             break
         placement = trial
     return placement
-
-
-def variants(finding: Finding) -> Iterator[Finding]:
-    """Yield a finding, and the refits that its own defects call for."""
-    placement = finding.placement
-    if finding.gain <= 0 or finding.rule != "free":
-        yield finding
-        return
-    if not finding.closed and finding.undistorted:
-        # Far from the points a free map is barely determined: keep it orthogonal if it may be.
-        rigid = refine(placement, orthogonal=True)
-        if rigid.variance < 1.1 * placement.variance:
-            finding = replace(finding, placement=rigid)
-    yield finding
-    if not finding.undistorted and placement.inliers.mean() < 0.99:
-        # The robust fit took the worst of a distortion for outliers.
-        lenient = Placement.nearest(placement.orbit, placement.points, slack=_DISTORTION)
-        yield replace(finding, placement=refine(lenient))

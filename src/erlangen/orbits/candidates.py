@@ -10,14 +10,13 @@ from .._typing import Array
 from ..groups import SO2, SU2, Group, Representation, Rotations, Torus, as_group, spin
 from ..groups.linalg import complement, polar
 from .data.reduction import Components
-from .fit import Fit
 from .inference.gauss_newton import Placement, refine
 from .liedetect.liepca import LiePCA, lie_pca
 from .models.orbit import Orbit
 from .propose.algebras import Algebra
 from .propose.subgroups import orbit_in, smallest_form
 from .propose.views import View
-from .verdict.judge import Finding
+from .verdict.finding import Finding
 
 _MAX_DIM = 16  # leading components in which rivals are sought
 _PER_GROUP = 4
@@ -30,12 +29,13 @@ class Candidate:
     Attributes
     ----------
     representation : Representation
-    score : float
-        As `Fit.score`: nats a point gained over a cloud with no structure. Higher is better.
+    score, score_error : float
+        As in `Fit`: held-out nats a row gained over a cloud with no structure.
     """
 
     representation: Representation
     score: float
+    score_error: float
 
     @property
     def group(self) -> Group:
@@ -45,25 +45,27 @@ class Candidate:
         return f"<Candidate {self.representation} of {self.group}, score {self.score:.3g}>"
 
 
-def rivals(fit: Fit) -> tuple[Candidate, ...]:
+def runners_up(
+    preview: Array, winner: Representation | None, requested: tuple[str, ...]
+) -> tuple[Candidate, ...]:
     """Fit the next likeliest representations to the preview of a fit, and rank them."""
-    if len(np.unique(fit.preview, axis=0)) < 20 or fit.preview.shape[1] < 2:
+    if len(np.unique(preview, axis=0)) < 20 or preview.shape[1] < 2:
         return ()
-    cloud = Components.of(fit.preview)
+    cloud = Components.of(preview)
     view = View(cloud.points[:, : min(_MAX_DIM, len(cloud.core) // 5)], cloud.core)
     found: list[Candidate] = []
-    seen = [fit.representation] if fit.representation else []
-    for orbit in _orbits(view, _groups(fit)) if len(view.spreads) > 1 else ():
+    seen = [winner] if winner else []
+    for orbit in _orbits(view, _groups(requested)) if len(view.spreads) > 1 else ():
         representation = orbit.representation
         if not any(map(representation.is_orbit_equivalent, seen)):
             seen.append(representation)
             placement = refine(Placement.nearest(orbit, view.points[view.core[:400]]), max_steps=4)
-            found.append(Candidate(representation, Finding(placement).gain))
+            found.append(Candidate(representation, *Finding(placement).score))
     return tuple(sorted((c for c in found if np.isfinite(c.score)), key=lambda c: -c.score))
 
 
-def _groups(fit: Fit) -> list[Group]:
-    groups = [as_group(name) for name in fit.requested] or [SO2, Torus(2), Torus(3), SU2]
+def _groups(requested: tuple[str, ...]) -> list[Group]:
+    groups = [as_group(name) for name in requested] or [SO2, Torus(2), Torus(3), SU2]
     return [group for group in groups if group.abelian or group.factors == ("A1",)]
 
 

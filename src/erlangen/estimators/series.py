@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from ..._typing import Array
+from .._typing import Array
 
 _FOLDS = 5
 _ROWS = 2048  # of the design matrix at once

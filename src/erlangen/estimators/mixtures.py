@@ -1,0 +1,139 @@
+"""Densities in the input space: noise around an orbit, or around the points' orbits."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._typing import Array
+from ..orbits.data.chunks import pieces
+from ..orbits.data.neighbors import median, nearest, squared_distances
+from ..orbits.fit import Fit
+from ..orbits.inference.fourier import HomogeneousSpace
+from ..orbits.inference.nearest import EXACT
+from ..orbits.inference.posterior import Decoder
+from ..orbits.models.model import Model
+from ..orbits.models.noise import Gaussian, Noise
+from ..orbits.models.priors import normalize
+from ..orbits.verdict.coverage import ball_log_volume
+
+_GRID_SIZES = (256, 1024, 4096, 16_384)
+_RESOLVED = 24  # grid spacings in one bandwidth, which keep the error of the sum near 1%
+_PROBES = 256
+_IN_BALL = 32  # grid points in each ball of a volume count; with the probes, an error near 1%
+_WIDTHS = np.geomspace(0.25, 4, 17)  # bandwidths to try, relative to that of the nearest atom
+
+
+@dataclass(frozen=True, eq=False)
+class Atoms:
+    """An even mixture of one noise around some natural parameters."""
+
+    nodes: Array
+    noise: Noise
+
+    def log_density(self, values: Array) -> Array:
+        rows = self.noise.link(values)
+        tables = (
+            self.noise.log_prob(rows[some], self.nodes)
+            for some in pieces(len(rows), len(self.nodes))
+        )
+        sums = np.concatenate([normalize(table)[1] for table in tables])
+        return sums - np.log(len(self.nodes)) + self.noise.row_terms(rows)
+
+
+def likeliest_bandwidth(points: Array, atoms: Array) -> float:
+    """Return the width under which each point is likeliest, given the atoms of the others.
+
+    Atom j must come from point ``j % len(points)``.
+    """
+    probes, dim = points[:_PROBES], points.shape[1]
+    squares = squared_distances(probes - points[0], atoms - points[0])
+    # A repeated row would vouch for its twin, and drive the width to zero.
+    _, labels = np.unique(points, axis=0, return_inverse=True)
+    squares[labels[: len(probes), None] == np.resize(labels, len(atoms))] = np.inf
+    floor = EXACT**2 * points.var(axis=0).sum()
+    widths = _WIDTHS * np.sqrt(max(squares.min(axis=1).mean(), floor) / dim)
+    fits = [
+        normalize(-squares / (2 * width**2))[1].mean() - dim * np.log(width) for width in widths
+    ]
+    return float(widths[np.argmax(fits)])
+
+
+def predictive_noise(fit: Fit) -> Noise:
+    """Return the noise that a new point will show around a fitted orbit."""
+    noise, orbit = fit.noise_model, fit.model.orbit
+    if not isinstance(noise, Gaussian):
+        return replace(noise, dispersions=1.0)  # type: ignore[type-var]
+    if fit.noise != "isotropic" or fit.n_missing:
+        return noise
+    n, count = fit.n_features, int(fit.inliers.sum())
+    normals = n - orbit.dim
+    # Each fitted number lowers the residual of the old points and raises that of new ones.
+    spent = min((orbit.representation.dim + 1) * n / (normals * count), 0.5)
+    deviation = fit.residual * np.sqrt((1 + spent) / (1 - spent) / normals)
+    return replace(noise, deviations=float(max(deviation, EXACT * fit.span.scale * orbit.radius)))
+
+
+@dataclass(frozen=True, eq=False)
+class NoisyOrbit:
+    """The Haar measure on an orbit, convolved with its noise.
+
+    The integral over the group is a sum over a grid if a grid resolves the noise. Otherwise the
+    posterior is narrow, and Laplace's method at its mode is accurate.
+    """
+
+    model: Model
+    space: HomogeneousSpace
+
+    def log_density(self, values: Array) -> Array:
+        if self._atoms:
+            return self._atoms.log_density(values)
+        noise, dim = self.model.noise, self.space.orbit.dim
+        rows = noise.link(values)
+        elements = self._decoder.modes(rows)
+        peak, _, information = self.model.derivatives(rows, elements)
+        # Both are measured along the algebra, so their ratio is one along the standard orbit.
+        tangents = np.einsum(
+            "aij,nj->nai", self.space.representation.generators, self.space.points(elements)
+        )
+        sharpness, speeds = np.log(
+            np.linalg.eigvalsh([information, tangents @ tangents.mT])[..., -dim:] + 1e-300
+        ).sum(axis=-1)
+        share = (dim * np.log(2 * np.pi) + speeds - sharpness) / 2 - self._log_volume
+        return peak + np.minimum(share, 0) + noise.row_terms(rows)
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self.model)
+
+    @cached_property
+    def _standard(self) -> tuple[Array, Array]:
+        """A grid on the orbit and some random points of it, before the linear map."""
+        group = self.space.representation.group
+        elements = group.grid(_GRID_SIZES[-1]), group.sample(_PROBES, rng=1)
+        return self.space.points(elements[0]), self.space.points(elements[1])
+
+    @cached_property
+    def _atoms(self) -> Atoms | None:
+        model, (grid, probes) = (
+            self.model,
+            (points @ self.model.orbit.matrix.T for points in self._standard),
+        )
+        if not isinstance(model.noise, Gaussian):
+            return Atoms(
+                model.span.embed(grid[: _GRID_SIZES[min(self.space.orbit.dim, 3)]]), model.noise
+            )
+        width = np.mean(model.noise.deviations / model.span.scale)
+        for size in _GRID_SIZES:
+            # The last grid need only beat Laplace's method, which fails as the width grows.
+            slack = 1 if size == len(grid) else _RESOLVED
+            if slack * nearest(probes, grid[:size], 1)[1].max() <= width:
+                return Atoms(model.span.embed(grid[:size]), model.noise)
+        return None
+
+    @cached_property
+    def _log_volume(self) -> float:
+        """That of the standard orbit, from the share of it in small balls."""
+        squares, dim = squared_distances(*self._standard[::-1]), self.space.orbit.dim
+        radius = np.sqrt(median(np.partition(squares, _IN_BALL, axis=1)[:, _IN_BALL]))
+        return ball_log_volume(dim) + dim * np.log(radius) - np.log(np.mean(squares < radius**2))

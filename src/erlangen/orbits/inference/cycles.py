@@ -1,0 +1,227 @@
+"""The phase of a periodic signal that rides on a trend, with noise correlated in time.
+
+Demodulation at the fundamental gives a first phase. Each harmonic of the waveform then sharpens
+it in turn, which matters where the signal is a narrow spike.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.timeline import Timeline
+from ..models.model import Model
+from ..models.orbit import inverse_gram
+from ..models.priors import Motion
+from .smoothing import path_variances, smooth_step
+
+MAX_HARMONICS = 48
+_TREND = 0.6  # periods: a Gaussian window this wide keeps a thousandth of the fundamental
+WINDOW = 0.7  # periods, of the shortest window of a demodulation
+
+
+def detrended(values: Array, timeline: Timeline, period: float) -> Array:
+    """Remove from each slot what changes more slowly than a cycle."""
+    return values - timeline.smooth(values, _TREND * period)
+
+
+def demodulated(signal: Array, timeline: Timeline, drift: float, width: float) -> Array:
+    """Return the complex amplitude (L, n) of signals near one frequency, in a moving window."""
+    carrier = np.exp(-1j * drift * np.arange(len(timeline)))[:, None]
+    return timeline.smooth(signal * carrier, width)
+
+
+def _waves(phases: Array, count: int) -> Array:
+    """Return ``exp(i h phase)`` for h from 1 to `count`."""
+    return np.cumprod(np.repeat(np.exp(1j * phases)[:, None], count, axis=1), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    """A signal ``Re(waves(phases) @ harmonics)`` plus noise, in the slots of a timeline.
+
+    Attributes
+    ----------
+    signal : ndarray, shape (L, n)
+        Free of trend, with NaN where it is not known.
+    harmonics : ndarray of complex, shape (H, n)
+    drift, variance : float
+        Of the phase in one step.
+    """
+
+    signal: Array
+    timeline: Timeline
+    harmonics: Array
+    phases: Array
+    drift: float
+    variance: float
+
+    @classmethod
+    def along(cls, model: Model, motion: Motion, values: Array, timeline: Timeline) -> "Cycle":
+        """Follow a known waveform through the linked values of a recording."""
+        nodes = model.eta(np.linspace(0, 2 * np.pi, 256, endpoint=False)[:, None])
+        spectrum = np.fft.rfft(model.noise.link(model.noise.mean(nodes)), axis=0) / 128
+        count = int(np.abs(model.orbit.representation.irreps).max())
+        drift, variance = float(motion.drift[0]), float(motion.variance[0])
+        signal = detrended(values, timeline, 2 * np.pi / drift)
+        blank = cls(
+            signal, timeline, spectrum[1 : count + 1], np.zeros(len(signal)), drift, variance
+        )
+        return blank.tracked()
+
+    @classmethod
+    def fit(cls, values: Array, timeline: Timeline, drift: float, guide: Array) -> "Cycle":
+        """Fit waveform and phase together, from the complex amplitude of one guiding signal."""
+        period = 2 * np.pi / drift
+        phases = drift * np.arange(len(values)) + np.unwrap(np.angle(guide))
+        empty = np.zeros((1, values.shape[1]), complex)
+        cycle = cls(detrended(values, timeline, period), timeline, empty, phases, drift, np.inf)
+        most = int(np.clip(min(period / 2 - 0.5, len(values) / 12), 1, MAX_HARMONICS))
+        for count in _doubling(most):
+            cycle = cycle.regressed(count).moved()
+            cycle = cycle.stepped(count).moved()
+        return cycle.regressed(most).pruned()
+
+    @property
+    def period(self) -> float:
+        return 2 * np.pi / self.drift
+
+    @cached_property
+    def fitted(self) -> Array:
+        return (_waves(self.phases, len(self.harmonics)) @ self.harmonics).real
+
+    @cached_property
+    def residuals(self) -> Array:
+        return np.nan_to_num(self.signal - self.fitted)
+
+    @cached_property
+    def _weights(self) -> Array:
+        """One over each column's noise power at the frequencies that carry its phase."""
+        spectrum = np.abs(np.fft.rfft(self.residuals, axis=0)) ** 2 / len(self.residuals)
+        orders = np.arange(1, len(self.harmonics) + 1)
+        sums = np.cumsum(spectrum, axis=0)
+        low, high = (
+            np.clip(
+                (orders + side) * len(self.signal) / self.period, least, len(sums) - 2 + least
+            ).astype(int)
+            for side, least in ((-0.4, 0), (0.4, 1))
+        )
+        high = np.maximum(high, low + 1)
+        powers = (sums[high] - sums[low]) / (high - low)[:, None]
+        slopes = np.abs(self.harmonics * orders[:, None]) ** 2 + 1e-300
+        noise = (slopes * powers).sum(axis=0) / slopes.sum(axis=0)
+        return 1 / (noise + 1e-10 * slopes.sum(axis=0) + 1e-200)
+
+    def regressed(self, count: int, rows: Array | bool = True) -> "Cycle":
+        """Refit a number of harmonics at the present phases, to all the slots or to some."""
+        known = ~np.isnan(self.signal) & np.reshape(rows, (-1, 1))
+        design = _waves(self.phases, count).view(float) * known.any(axis=1, keepdims=True)
+        # A column with gaps is scaled up as if they fell evenly over the cycle.
+        sums = (
+            design.T @ np.where(known, self.signal, 0) / (known.sum(0) + 1e-9) * known.any(1).sum()
+        )
+        solved = inverse_gram(np.vstack([design, 0.3 * np.eye(2 * count)])) @ sums
+        return replace(self, harmonics=solved[::2] - 1j * solved[1::2])
+
+    def pruned(self) -> "Cycle":
+        """Drop the last harmonics, for as long as they are lost in the noise of every column."""
+        chance = 4 * self.residuals.var(axis=0) / len(self.signal) + 1e-300
+        clear = (np.abs(self.harmonics) ** 2 / chance).max(axis=1) > 8 + np.log(len(chance))
+        return replace(self, harmonics=self.harmonics[: np.flatnonzero(clear).max(initial=0) + 1])
+
+    def moved(self) -> "Cycle":
+        """Estimate the drift and the diffusion from the phases, over whole cycles."""
+        lag = max(round(self.period), 1)
+        turns = (self.phases[lag:] - self.phases[:-lag])[self.timeline.joined(lag)]
+        if len(turns) < lag:
+            return replace(self, variance=min(self.variance, 0.1 / lag))
+        return replace(
+            self, drift=abs(float(turns.mean())) / lag, variance=float(turns.var()) / lag + 1e-14
+        )
+
+    def _derivatives(self, count: int) -> tuple[Array, Array]:
+        """Return the score and the information of each slot's phase, from the first harmonics."""
+        waves, harmonics = _waves(self.phases, count), self.harmonics[:count]
+        slopes = (waves @ (1j * np.arange(1, count + 1)[:, None] * harmonics)).real
+        slopes *= ~np.isnan(self.signal)
+        residuals = np.nan_to_num(self.signal - (waves @ harmonics).real)
+        limit = 6 * np.sqrt(np.mean(residuals**2, axis=0))  # an artefact must not drag the phase
+        return (
+            np.clip(residuals, -limit, limit) * slopes
+        ) @ self._weights, slopes**2 @ self._weights
+
+    def _stiffness(self, information: Array) -> Array:
+        """The phase may not bend within a cycle, or it would absorb changes of the waveform."""
+        return np.array([max(1 / self.variance, information.mean() / self.drift**2)])
+
+    def stepped(self, count: int) -> "Cycle":
+        """Improve the phases by Gauss-Newton, with the first `count` harmonics."""
+        cycle = replace(self, harmonics=self.harmonics[:count])
+        for _ in range(2):
+            scores, information = cycle._derivatives(len(cycle.harmonics))
+            step = smooth_step(
+                cycle.phases[:, None],
+                scores[:, None],
+                information[:, None, None],
+                np.array([self.drift]),
+                self._stiffness(information),
+                self.timeline.starts,
+            )
+            cycle = replace(cycle, phases=cycle.phases + step[:, 0])
+        return replace(self, phases=cycle.phases)
+
+    def tracked(self) -> "Cycle":
+        """Find the phases afresh, for the present waveform."""
+        known = ~np.isnan(self.signal)
+        filled = np.where(known, self.signal, 0)
+        powers = (
+            np.mean(filled**2, axis=0) + np.sum(np.abs(self.harmonics) ** 2, axis=0) / 100 + 1e-300
+        )
+        matched = filled @ (self.harmonics[0].conj() / powers)
+        # A window may last while the phase strays by a few degrees.
+        width = np.clip(0.003 / self.variance, WINDOW * self.period, len(self.signal))
+        amplitudes = demodulated(matched[:, None], self.timeline, self.drift, width)[:, 0]
+        cycle = replace(
+            self, phases=self.drift * np.arange(len(filled)) + np.unwrap(np.angle(amplitudes))
+        )
+        for count in _doubling(len(self.harmonics)):
+            cycle = cycle.stepped(count)
+        return cycle
+
+    @property
+    def variances(self) -> Array:
+        """Those of the phases: from the noise, and from straying within a cycle, as a bridge."""
+        information = self._derivatives(len(self.harmonics))[1][:, None]
+        smoothed = path_variances(information, self._stiffness(information), self.timeline)
+        return smoothed[:, 0] + self.variance * self.period / 6
+
+    def explains(self, values: Array) -> float:
+        """Return how many columns' worth of the changes between slots the cycle accounts for.
+
+        Changes weigh a trend lightly, and are the same data whatever the period.
+        """
+        whole, left = (
+            np.nanvar(np.diff(table, axis=0), axis=0) for table in (values, values - self.fitted)
+        )
+        return float(np.sum(np.maximum(whole - left, 0) / (whole + 1e-300)))
+
+    @cached_property
+    def held_out_gains(self) -> Array:
+        """The nats a slot that each cycle gains from the waveform of the alternate ones."""
+        turns = np.floor(self.phases / (2 * np.pi)).astype(int)
+        turns -= turns.min()
+        odd = turns % 2 == 1
+        first, second = (self.regressed(len(self.harmonics), rows) for rows in (odd, ~odd))
+        errors = np.where(odd[:, None], second.residuals, first.residuals) ** 2
+        totals = np.nan_to_num(self.signal) ** 2
+        left, whole = (
+            table.mean(axis=0) + 1e-12 * totals.mean(axis=0) + 1e-300 for table in (errors, totals)
+        )
+        gains = np.log(whole / left).sum() / 2 + (totals / whole - errors / left).sum(axis=1) / 2
+        sizes = np.bincount(turns)
+        return (np.bincount(turns, gains) / np.maximum(sizes, 1))[sizes > self.period / 2]
+
+
+def _doubling(most: int) -> list[int]:
+    return sorted({min(2**power, most) for power in range(most.bit_length() + 1)})

@@ -1,0 +1,175 @@
+"""From an orbit found among features to a model of the input itself, in its own noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.features import Features
+from ..data.neighbors import outlier_cut
+from ..data.sample import Sample
+from ..models.model import Model
+from ..models.noise import Gaussian, Noise, noise_named
+from ..models.orbit import Orbit
+from ..models.priors import Grid, Independent, Prior
+from ..verdict.finding import Finding
+from .all_rows import in_input, measure_pass
+from .columns import columns_differ, fit_normal, regress, resized
+from .em import Mixture
+from .fourier import FourierBasis, HomogeneousSpace
+from .harmonics import has_fourier_basis
+from .posterior import Decoder
+
+_SIDES = {1: 64, 2: 24}  # of the grid, by the dimension of the group; then about 4,096 nodes
+_THICK = 0.08  # in radii: noise that the curvature of a ring distorts
+_EM_ROWS, _EM_ENTRIES = 16_000, 2**22
+_ROWS = 1000  # enough to compare the columns' noise
+_REGRESSED_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A model of the input, and the element of each row of its sample.
+
+    `free` says that Gauss-Newton may go on moving the orbit, as no rule or prior holds it.
+    `path` holds the element of every row of a recording.
+    """
+
+    model: Model
+    elements: Array
+    rule: str
+    free: bool = False
+    converged: bool = True
+    path: Array | None = None
+
+
+def fit_model(
+    finding: Finding, features: Features, sample: Sample, *, forced: bool, plain: bool
+) -> Fitted:
+    """Refit a finding to the input's own values.
+
+    Unless the noise is `forced`, the residuals have the last word on whether each column has
+    its own. A `plain` fit takes no further harmonics.
+    """
+    placement, name = finding.placement, features.noise
+    free = finding.rule in ("free", "smooth") and finding.proposal != "mixture" and not plain
+
+    def differ(fitted: Fitted) -> bool:
+        noise, rows = fitted.model.noise, sample[:_ROWS].astype(float)
+        return isinstance(noise, Gaussian) and columns_differ(
+            fitted.model, noise, rows, fitted.elements[:_ROWS]
+        )
+
+    def in_noise(noise: Noise) -> Fitted:
+        rows, found = noise.link(sample.values), features.rows[placement.inliers]
+        elements = placement.elements[placement.inliers]
+        thick = finding.orbit.dim == 1 and finding.noise > _THICK and finding.undistorted
+        if not isinstance(noise, Gaussian) or (thick and len(found) > _SIDES[1] // 2):
+            return _by_em(finding.orbit, elements, found, sample, noise, plain=plain)
+        model, everywhere = fit_normal(finding.orbit, elements, found, rows, noise, free=free)
+        return Fitted(model, everywhere, finding.rule, free, placement.converged)
+
+    if name == "isotropic" and sample.complete:  # the search has fitted this very model
+        orbit, span = in_input(placement, features.cloud, sample)
+        model = Model(
+            span, orbit, Gaussian(name, span.scale * finding.noise * finding.orbit.radius)
+        )
+        fitted = Fitted(model, placement.elements, finding.rule, free, placement.converged)
+        settled = (
+            forced
+            or finding.is_rounding
+            or finding.isotropic
+            or finding.wide
+            or not finding.undistorted
+        )
+    else:
+        fitted, settled = (
+            in_noise(noise_named(name)),
+            forced or name in ("counts", "multiplicative"),
+        )
+    if settled or differ(fitted) == (name == "columns"):
+        return fitted
+    return in_noise(Gaussian("isotropic" if name == "columns" else "columns"))
+
+
+def _by_em(
+    shape: Orbit, elements: Array, found: Array, sample: Sample, noise: Noise, *, plain: bool
+) -> Fitted:
+    rows = noise.link(sample.values)
+    # Counts repeat by chance, so each distinct row enters as often as it was drawn.
+    repeats = np.repeat(np.arange(len(found)), np.bincount(sample.positions)[found])
+    mixture, rich = start_mixture(shape, elements[repeats], rows[found[repeats]], noise)
+    mixture = mixture.fitted(30) if plain else fit_mixture(mixture, rich)
+    size = min(_EM_ROWS, _EM_ENTRIES // max(rows.shape[1], len(mixture.grid)))
+    if not sample.complete or min(size, sample.source.shape[0]) > len(sample.positions):
+        more = Sample.of(sample.source, 0, max(size, len(sample.positions)))
+        squares = measure_pass(Model.of(mixture.orbit, mixture.noise), more.values)[0]
+        drawn = np.sort(more.positions)
+        kept = drawn[squares[drawn] <= max(outlier_cut(squares), noise.least_cut(rows.shape[1]))]
+        mixture = replace(mixture, rows=noise.link(more.values[kept])).expected().fitted(6)
+    model = Model.of(mixture.orbit, mixture.noise)
+    rule = "free" if noise.name == "counts" or model.orbit.is_linear else "smooth"
+    return Fitted(model, Decoder(model).modes(rows), rule, converged=mixture.converged)
+
+
+def start_mixture(
+    shape: Orbit, elements: Array, rows: Array, noise: Noise, prior: Prior | None = None
+) -> tuple[Mixture, FourierBasis]:
+    """Start EM from the strong harmonics of an orbit; also return the basis to add others from."""
+    group, irreps = shape.group, shape.representation.irreps
+    side = _SIDES.get(group.dim, max(round(4096 ** (1 / group.dim)), 2))
+    if not has_fourier_basis(group):
+        basis = rich = FourierBasis.along(shape)
+    else:
+        own = HomogeneousSpace(shape.representation, shape.base)
+        space = HomogeneousSpace.defining(group) if group.abelian else own
+        size = {1: 16, 2: 40}.get(group.dim, 64)
+        while not set(irreps) <= set((rich := FourierBasis.of(space, size)).labels):
+            size *= 2
+        strengths = np.diag(shape.isometric.matrix * shape.spreads)[
+            [b.start for b in shape.representation.blocks]
+        ]
+        strong = [
+            irrep for irrep, s in zip(irreps, strengths, strict=True) if s > 0.5 * strengths.max()
+        ]
+        first = range(group.dim if group.abelian else 0)  # these tell all points apart
+        basis = rich.select({*map(rich.labels.index, strong), *first})
+        side = max(side, 4 * int(rich.frequencies[-1])) if group.dim == 1 else side
+    prior = prior or Independent(Grid(group, side))
+    return Mixture.start(rows, elements, prior.grid, basis, noise, prior), rich
+
+
+def fit_mixture(start: Mixture, rich: FourierBasis, rounds: int = 10) -> Mixture:
+    """Add harmonics and run EM, twice: better coordinates show more of them."""
+    first = start.with_harmonics(rich).fitted(rounds)
+    return first.with_harmonics(rich).fitted(rounds)
+
+
+def regressed_model(
+    shape: Orbit, elements: Array, rows: Array, noise: Noise, idle: Array | None = None
+) -> Model:
+    """Fit the harmonics of an orbit, and the noise, to linked rows whose elements are known.
+
+    The `idle` columns get no harmonics.
+    """
+    some = slice(None, None, len(rows) // _REGRESSED_ROWS + 1)
+    rows, elements, (noise, center) = rows[some], elements[some], noise.null(rows[some])
+    if isinstance(noise, Gaussian):
+        orbit = regress(shape, elements, rows)
+    else:
+        side = max(_SIDES.get(shape.group.dim, 16), 4 * np.abs(shape.representation.irreps).max())
+        grid = Grid(shape.group, side)
+        mixture = Mixture.start(
+            rows, elements, grid, FourierBasis.along(shape), noise, Independent(grid)
+        )
+        orbit, noise = mixture.regressed(3).orbit, mixture.noise
+    if idle is not None:
+        moves = ~np.isin(np.arange(len(center)), idle)
+        orbit = replace(
+            orbit,
+            matrix=orbit.matrix * moves[:, None],
+            center=np.where(moves, orbit.center, center),
+        )
+    if isinstance(noise, Gaussian):
+        noise = resized(Model.of(orbit, noise), noise, rows, elements, known=True)[0]
+    return Model.of(orbit, noise)

@@ -1,0 +1,187 @@
+"""Orbits with no algebra: rough coordinates from the cloud's shape, and then a Fourier series."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from ..._typing import Array
+from ...groups import SO2, SO3, Group
+from ..data.neighbors import median, spacing
+from ..data.reduction import Components
+from ..inference.bending import bend, held_series
+from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace
+from ..inference.gauss_newton import Placement
+from ..inference.harmonics import expand, has_fourier_basis, settle
+from ..models.orbit import Orbit
+from ..verdict.finding import Finding
+from . import rings
+from .linear import likely_orbits
+from .neighborhoods import diffusion_coordinates
+from .subgroups import smallest_form
+from .trial import first_fit
+from .views import View, Views
+
+_WHITENED = 32  # leading components; later ones are mostly noise
+_RING_ROWS, _SURFACE_ROWS = 1500, 3000
+_MOSTLY = 0.7  # of a rough orbit must be visited, for its coordinates to be worth improving
+_ROOMY = 16  # harmonics that span more directions than this need not bend to fit
+
+
+class SeriesOrbits:
+    """The orbits of one group, or of any, whose harmonics are read from rough coordinates."""
+
+    def __init__(self, cloud: Components, views: Views, group: Group | None) -> None:
+        self.cloud, self.views, self.group = cloud, views, group
+
+    def _leading(self, rows: Array) -> Array:
+        return self.cloud.points[rows, : self.cloud.ranks[0]]
+
+    def _metrics(self, rows: Array) -> tuple[Array, Array]:
+        """Return the leading components of some rows, as they are and whitened.
+
+        Strong harmonics can hide the weak ones that tell sheets apart. Whitening lifts those.
+        """
+        raw = self._leading(rows)
+        return raw, raw[:, :_WHITENED] / (raw[:, :_WHITENED].std(axis=0) + 1e-300)
+
+    @cached_property
+    def is_thin(self) -> bool:
+        """Whether points lie closer together than if their components were independent."""
+        points = self._leading(self.cloud.core[:1000])[:, :_WHITENED]
+        shuffled = np.random.default_rng(0).permuted(points, axis=0)
+        return median(spacing(points, 1, 500)) < 0.88 * median(spacing(shuffled, 1, 500))
+
+    def thick_rings(self) -> Iterator[Finding]:
+        """Yield rings through clusters, and by EM."""
+        rows = self.cloud.core[:_RING_ROWS]
+        if self.is_thin or len(rows) < 100:
+            yield from self._through_clusters(rows)
+        yield self._by_em(rows)
+
+    def thin_rings(self) -> Iterator[Finding]:
+        """Yield rings along short tours, and from the Laplacian."""
+        rows = self.cloud.core[:_RING_ROWS]
+        if len(rows) > 200 and self._has_outliers:
+            rows = self.views.dense_rows[:_RING_ROWS]
+        raw, white = self._metrics(rows)
+        orders: list[Array] = []
+
+        def along(angles: Array, proposal: str) -> Iterator[Finding]:
+            if not any(rings.same_order(angles, other) for other in orders):
+                orders.append(angles)
+                yield from self.improved(CIRCLE.orbit, angles, rows, proposal)
+
+        for metric in (raw, white):
+            yield from along(rings.fine_tour_angles(raw, metric), "tour")
+        for metric in (raw, white) if len(rows) > 40 else ():
+            yield from along(
+                rings.spectral_angles(raw, diffusion_coordinates(metric, 12, 2)), "spectral"
+            )
+
+    @cached_property
+    def _has_outliers(self) -> bool:
+        """Whether some rows are far more lonely than sampling along a curve would leave any."""
+        gaps = spacing(self._leading(self.cloud.core[:_RING_ROWS]), 3)
+        return bool(np.mean(gaps > 6 * median(gaps)) > 0.005)
+
+    def _through_clusters(self, rows: Array) -> Iterator[Finding]:
+        if clustered := rings.cluster_angles(self._leading(rows)):
+            angles, count = clustered
+            size = min(count - 2 if count < len(rows) else count // 2, 64)
+            if orbit := expand(SO2, angles, self.cloud.points[rows], size, size):
+                rule = "free" if orbit.representation.dim <= count / 2 else "even"
+                yield Finding(Placement.nearest(orbit, self.cloud.points), rule, "clusters")
+
+    def _by_em(self, rows: Array) -> Finding:
+        mixture = rings.thick_ring(self._leading(rows)[:, :20])
+        # The same posterior carries the series over to all the components.
+        roots = np.sqrt(mixture.weights.sum(axis=0) + 1e-6)[:, None]
+        sums = mixture.weights.T @ self.cloud.points[rows]
+        orbit = mixture.basis.series(np.linalg.lstsq(roots * mixture.design, sums / roots)[0])
+        placement = replace(
+            Placement.nearest(orbit, self.cloud.points), converged=mixture.converged
+        )
+        return Finding(placement, "free" if orbit.is_linear else "smooth", "mixture")
+
+    def from_trials(self, trials: list[tuple[Finding, View]]) -> Iterator[Finding]:
+        """Add harmonics to the best linear trial of each group, which may have had too few."""
+        best = {}
+        for trial, view in sorted(trials, key=lambda pair: pair[0].margin.value):
+            if _is_rough_orbit(trial):
+                best[trial.orbit.group.factors] = trial, view
+        for trial, view in best.values():
+            elements = Placement.nearest(trial.orbit, view.points[view.core]).elements
+            yield from self.improved(trial.orbit, elements, view.core, "harmonics")
+
+    def surfaces(self) -> Iterator[Finding]:
+        """Yield orbits of two dimensions or more, from the eigenvectors of the Laplacian."""
+        rows = self.cloud.core[:_SURFACE_ROWS]
+        for points, n_neighbors in zip(self._metrics(rows), (12, 8), strict=True):
+            functions = diffusion_coordinates(points, n_neighbors, 12)
+            for rough, elements in self._orbits_of(functions, spins=True):
+                yield from self.improved(rough, elements, rows, "spectral")
+
+    def from_slow_functions(self, functions: Array) -> Iterator[Finding]:
+        """Yield tori in the very coordinates that the slow functions of a recording give."""
+        guesses: list[tuple[Group, Array]] = []
+        if self.group in (None, SO2):
+            guesses.append((SO2, np.arctan2(functions[:, 1:2], functions[:, :1])))
+        if self.group != SO2:
+            guesses += [(orbit.group, g) for orbit, g in self._orbits_of(functions, spins=False)]
+        for group, elements in guesses:
+            orbit = held_series(HomogeneousSpace.defining(group), elements, self.cloud.points)
+            yield Finding(
+                Placement.near(orbit, self.cloud.points, elements), "time", "slow functions"
+            )
+
+    def _orbits_of(self, functions: Array, *, spins: bool) -> Iterator[tuple[Orbit, Array]]:
+        """Treat the smoothest functions on the cloud as a cloud; yield its best linear orbits."""
+        trials, functions = [], functions / functions.std(axis=0)
+        for size in (3, 4, 6, 9):
+            reduced = Components.of(functions[:, :size], robust=False)
+            view = View(reduced.points, reduced.core)
+            orbits = (
+                orbit for orbit, _ in likely_orbits(view, self.group, spins=spins) if orbit.dim > 1
+            )
+            trials += [(Finding(first_fit(orbit, view)), view) for orbit in islice(orbits, 3)]
+        trials = [pair for pair in trials if _is_rough_orbit(pair[0])]
+        for trial, view in sorted(trials, key=lambda pair: -pair[0].margin.value)[:2]:
+            yield trial.orbit, Placement.nearest(trial.orbit, view.points).elements
+
+    def improved(
+        self, rough: Orbit, elements: Array, rows: Array, proposal: str
+    ) -> Iterator[Finding]:
+        """Choose harmonics from rough coordinates: for a linear action, then for a bent shape."""
+        group, points = rough.group, self.cloud.points
+        if not has_fourier_basis(group) or (
+            rough.dim < group.dim and rough.representation.dims != (3,)
+        ):
+            return
+        space = HomogeneousSpace.defining(group)
+        if rough.dim < group.dim:
+            directions = SO3.representation([3]).act(
+                elements, rough.base / np.linalg.norm(rough.base)
+            )
+            space, elements = SPHERE, SPHERE.locate(directions)
+        elif fitted := settle(group, elements, rows, points):
+            orbit, rule = fitted
+            if self.group is None:
+                orbit = replace(orbit, representation=smallest_form(orbit.representation))
+            rule = rule if rule != "free" or orbit.is_linear else "smooth"
+            linear = Finding(Placement.nearest(orbit, points), rule, proposal)
+            yield linear
+            if orbit.representation.dim > _ROOMY or (linear.undistorted and not linear.objection):
+                return
+        if space.orbit.dim <= 2 and (bent := bend(space, elements, self._leading(rows))):
+            orbit, kept = bent.orbit, bent.inliers
+            if points.shape[1] > bent.points.shape[1]:
+                known = points[rows[: len(kept)][kept]]
+                orbit = Orbit.regress(orbit.representation, orbit.base, bent.elements[kept], known)
+            yield Finding(Placement.nearest(orbit, points), "smooth", proposal)
+
+
+def _is_rough_orbit(trial: Finding) -> bool:
+    return trial.margin.value > 0 and trial.coverage > _MOSTLY

@@ -1,0 +1,234 @@
+"""A fitted orbit, the four questions that it must answer, and the choice among several.
+
+Each question returns None, or the key in `REASONS` of what the cloud looks like instead.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...groups import Representation, Symmetry
+from ..inference.fourier import HomogeneousSpace
+from . import closure, shape, structure
+from .coverage import Probes
+from .residuals import THIN, HeldOut
+from .structure import Estimate
+
+_Z = 2.5  # standard errors
+_SEARCH_GAIN = 6.0  # nats in all that the best of thousands of possible orbits gains by chance
+_HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of an arc
+_CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
+_PATH_HOLES = 0.2  # the same in all, for a random path through a torus
+_MIN_CLUSTERS = 7  # fewer lie on some ring in any arrangement that is at all regular
+_BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
+_CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
+
+
+@dataclass(frozen=True, eq=False)
+class Finding(HeldOut):
+    """A fitted orbit and its verdict.
+
+    Attributes
+    ----------
+    rule : str
+        What fixed the coordinates, as in `Fit.rule`.
+    proposal : str
+        Where the first guess came from.
+    symmetry : Symmetry or None
+        The cloud's whole symmetry, if the orbit was found within it.
+    """
+
+    rule: str = "free"
+    proposal: str = ""
+    symmetry: Symmetry | None = None
+
+    @property
+    def representation(self) -> Representation:
+        return self.orbit.representation
+
+    @cached_property
+    def score(self) -> Estimate:
+        """The held-out nats a row gained over the Gaussian of the same covariance."""
+        return structure.gain(self, structure.gaussian_log_density)
+
+    @cached_property
+    def margin(self) -> Estimate:
+        """The same over the best filled ellipsoid, which is a harder rival."""
+        return structure.gain(self, structure.filled_log_density)
+
+    @cached_property
+    def coverage(self) -> float:
+        """The share of the orbit that the points visit."""
+        if self.rule == "time":  # the coordinate is firmer than the series, where that has no data
+            space = HomogeneousSpace.defining(self.orbit.group)
+            probes = Probes(space.orbit)
+            return probes.coverage(probes.place(self.elements, space.points(self.elements)))
+        return self.probes.coverage(self.places)
+
+    @property
+    def closed(self) -> bool:
+        holes = _PATH_HOLES if self.rule == "time" else _CHANCE_HOLES * max(self.orbit.dim, 2)
+        return self.coverage >= 1 - holes
+
+    @property
+    def exact(self) -> bool:
+        """Whether finitely many weights fit the points to the noise."""
+        return (
+            self.rule == "free" and self.undistorted and (self.isotropic or self.width < 3 * THIN)
+        )
+
+    @cached_property
+    def shared(self) -> bool:
+        """Whether the outliers hold a structure of their own."""
+        return shape.more_structure(self.placement.points, self.placement.inliers)
+
+    @cached_property
+    def cross_section(self) -> shape.CrossSection:
+        return shape.cross_section(self)
+
+    @cached_property
+    def layered(self) -> bool:
+        """Whether the cloud has a further dimension, with the edge of a band and not tails."""
+        if min(self.width, self.scatter) <= THIN:
+            return False
+        if self.isotropic and self.noise < 5 * THIN and not self.wide:
+            return False
+        return not self.fills_cloud and self.cross_section.has_edge
+
+    @property
+    def promising(self) -> bool:
+        """Whether the fit passes the tests that a few rows are enough for."""
+        fits = (self.width < THIN or self.margin.value > 0) and not shape.leaves_a_direction(self)
+        return fits and self.coverage > _HALF / 2
+
+    @cached_property
+    def objection(self) -> str | None:
+        """What the cloud looks like by the first question that fails, or None for an orbit."""
+        return self._structure() or self._closure() or self._coordinate() or self._whole()
+
+    def _structure(self) -> str | None:
+        """Is there structure? The orbit must beat every filled ellipsoid on held-out rows."""
+        count, dim = len(self.placement.points), self.orbit.dim
+        # The corners of a cube lie on a sphere, so twice 2^dim points prove nothing.
+        if dim > 1 and count < (8 if self.exact else 40) * 2**dim:
+            return "blob"
+        if self.margin.value < _Z * self.margin.error + _SEARCH_GAIN / count:
+            return "blob"
+        if shape.leaves_a_direction(self) or shape.has_idle_part(self, rigid=bool(self.symmetry)):
+            return "blob"
+        # A thick loop also gains on a sheet, if that is curved or has corners.
+        planar_or_rough = self.inside.shape[1] == 2 or not self.exact
+        if dim == 1 and self.noise > 4 * THIN and planar_or_rough and structure.is_filled(self):
+            return "filled"
+        return None
+
+    def _closure(self) -> str | None:
+        """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
+        if self.orbit.dim > 1:
+            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
+        if (labels := closure.clusters(self)) is not None:
+            count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
+            if round(count) < _MIN_CLUSTERS or not closure.predicts_clusters(self, labels):
+                return "clusters"
+            return None if self.closed or self.exact else "open"
+        if self.exact and (self.closed or (self.coverage >= _HALF and closure.extrapolates(self))):
+            return None
+        looped, pieces = closure.loop(self, strands=self.layered)
+        if not looped:
+            return "pieces" if pieces > 1 else "open"
+        return "open" if closure.has_long_step(self) else None
+
+    def _coordinate(self) -> str | None:
+        """Is the coordinate determined? Few rows may be as near to a distant part of the orbit."""
+        if self.exact and self.noise < THIN:
+            return None
+        # Large weights bring a true orbit near itself, and thick noise strays across any ring.
+        allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 6 * self.noise**2)
+        allowed = max(allowed, _PATH_HOLES) if self.rule == "time" else allowed  # time tells apart
+        return "folded" if shape.ambiguous_share(self) > allowed else None
+
+    def _whole(self) -> str | None:
+        """Is it the whole cloud, and the least group?"""
+        dim = self.orbit.dim
+        if dim > 1 and self.probes.lacks_a_dimension(self.places, self.noise * self.orbit.radius):
+            return "strands"
+        if self.layered and self.cross_section.width > _BAND / min(dim, 2):
+            return "sheet"
+        if self.symmetry and self.noise > 2 * THIN and not self.radial:
+            return "ellipsoid"
+        return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
+
+    @cached_property
+    def spans_cloud(self) -> bool:
+        """Whether the orbit holds nearly every row, and the cloud has no dimension beside it."""
+        near = self.placement.inliers.mean() > 0.9 and self.noise < 0.15
+        return near and self.margin.value > 0 and self.single_valued
+
+    @property
+    def traces_cloud(self) -> bool:
+        """Whether, moreover, it is a curve."""
+        return self.orbit.dim == 1 and self.spans_cloud
+
+    @property
+    def spans_all(self) -> bool:
+        """Whether the harmonics leave no room for more, in a linear action."""
+        return self.representation.dim >= len(self.orbit.center) - 1
+
+    @cached_property
+    def conclusive(self) -> bool:
+        """Whether this is an orbit and nothing is left for another to explain."""
+        if self.objection or self.shared or self.layered:
+            return False
+        if self.proposal == "mixture" or self.rule in ("smooth", "time"):
+            return self.undistorted and not self.wide  # it has every harmonic above the noise
+        if self.rule != "free":
+            # A curve whose strands were joined wrongly can be spread evenly too.
+            return self.single_valued and (self.rule == "orthogonal" or self.orbit.dim > 1)
+        # Outliers just beyond the inliers are a misfit that tails off, and those of an open
+        # orbit may be the rest of a better one.
+        doubtful = ~self.placement.inliers
+        if self.closed:
+            doubtful &= self.placement.squares < 2 * self.placement.cut
+        if self.exact and self.radial and doubtful.mean() < 0.01:
+            return not self.wide or self.single_valued
+        # A linear action is preferred, unless it is so plain that any shape would show it.
+        telling = len(self.representation.irreps) > self.orbit.group.dim or self.orbit.dim > 2
+        return telling and self.spans_all and self.scatter < THIN
+
+    def __str__(self) -> str:
+        return (
+            f"From {self.proposal}: {self.orbit.group} {self.representation}, rule {self.rule}, "
+            f"score {self.score.value:.2f} +/- {self.score.error:.2f}, noise {self.noise:.3f}, "
+            f"inliers {self.placement.inliers.mean():.0%}: {self.objection or 'accepted'}"
+        )
+
+
+def best_of(findings: list[Finding]) -> Finding | None:
+    """Return the finding that describes the cloud best, whether it makes an orbit of it or not."""
+    best = None
+    for found in findings:  # earlier findings are simpler, so a later one must do clearly better
+        if best is None or _standing(found, _CLEARLY_MORE) > _standing(best):
+            best = found
+    if best is None or best.objection or best.conclusive:
+        return best
+    closer = (found for found in findings if _overrules(found, best))
+    return max(closer, key=lambda found: found.score.value, default=best)
+
+
+def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, float]:
+    passes = not finding.objection
+    return passes, passes and not finding.shared, finding.score.value - handicap
+
+
+def _overrules(found: Finding, loose: Finding) -> bool:
+    """Whether a far closer fit shows that a loose ring only passes through something else.
+
+    That may be an open curve or a surface. A curve several times as long is another matter: it
+    follows each turn of a cycle that varies.
+    """
+    if loose.orbit.dim > 1 or found.score.value < loose.score.value + _FAR_MORE:
+        return False
+    if found.orbit.dim == 1:
+        return found.spans_cloud and found.probes.log_volume < loose.probes.log_volume + np.log(4)
+    return found.spans_cloud and loose.cross_section.width > _BAND

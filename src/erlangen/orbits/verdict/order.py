@@ -1,0 +1,46 @@
+"""Finite cyclic groups: rings whose points keep to evenly spaced angles."""
+
+import numpy as np
+
+from ..._typing import Array
+
+_MIN_ORDER = 5
+_REGULAR = 0.3  # of a step: how far each may differ from the mean, as coordinates may be warped
+
+
+def cyclic_order(angles: Array) -> int | None:
+    """Return K if the angles keep to K evenly spaced ones, and visit them all."""
+    ordered = np.sort(angles)
+    return _by_gaps(ordered) or _by_coherence(ordered)
+
+
+def _by_gaps(ordered: Array) -> int | None:
+    """Find angles that lie apart: the K widest gaps stand out, and the steps are all alike."""
+    gaps = np.diff(ordered, append=ordered[0] + 2 * np.pi)
+    widths = np.append(np.sort(gaps)[::-1], 0.0)
+    # The drop from each gap to the next, in units of the step that this order would have.
+    order = int(np.argmax(-np.diff(widths) * np.arange(1, len(gaps) + 1))) + 1
+    last = np.flatnonzero(gaps >= widths[order - 1])
+    if len(last) != order or order < _MIN_ORDER:
+        return None
+    unrolled = np.roll(ordered - 2 * np.pi * (np.arange(len(gaps)) > last[-1]), -last[-1] - 1)
+    starts = np.append(0, last[:-1] + len(gaps) - last[-1])
+    centers = np.add.reduceat(unrolled, starts) / np.diff(starts, append=len(gaps))
+    steps = np.diff(centers, append=centers[0] + 2 * np.pi) * order / (2 * np.pi)
+    apart = widths[order - 1] * order / (2 * np.pi) > _REGULAR
+    return order if apart and np.abs(steps - 1).max() < _REGULAR else None
+
+
+def _by_coherence(ordered: Array) -> int | None:
+    """Find angles whose noise overlaps, by Rayleigh's test on their multiples."""
+    count = len(ordered)
+    size = 1 << int(np.log2(8 * count))
+    counts = np.bincount(np.rint(ordered * size / (2 * np.pi)).astype(int) % size, minlength=size)
+    moments = np.fft.rfft(counts)[: count // 3] / count
+    least = max(0.3, np.sqrt(np.log(1000 * count) / count))  # one in a thousand, over all orders
+    for order in np.flatnonzero(np.abs(moments[_MIN_ORDER:]) > least) + _MIN_ORDER:
+        sites = np.rint((order * ordered + np.angle(moments[order])) / (2 * np.pi)) % order
+        strongest = abs(moments[order]) >= np.abs(moments[order // 2 : 2 * order]).max()
+        if strongest and len(np.unique(sites)) == order:
+            return int(order)
+    return None

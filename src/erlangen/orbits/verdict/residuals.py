@@ -1,0 +1,173 @@
+"""The residuals of a fitted orbit, as they would be had each row been left out of the fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import nearest
+from ..inference.gauss_newton import Placement
+from ..inference.nearest import EXACT
+from ..models.orbit import Orbit, inverse_gram, with_constant
+from .coverage import Probes
+
+ROWS = 1000  # enough for every question
+THIN = 0.02  # in radii: scatter that cannot hide another dimension
+
+
+def rms(rows: Array) -> float:
+    """Return the root-mean-square length of rows."""
+    return float(np.sqrt(np.einsum("ij,ij->", rows, rows) / len(rows)))
+
+
+def widest(rows: Array) -> float:
+    """Return the root-mean-square of rows along the direction where it is largest."""
+    return float(np.sqrt(max(np.linalg.eigvalsh(rows.T @ rows)[-1], 0) / len(rows)))
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The first inliers of a placement. Residuals are in units of the orbit's radius."""
+
+    placement: Placement
+
+    @property
+    def orbit(self) -> Orbit:
+        return self.placement.orbit
+
+    @cached_property
+    def n_inliers(self) -> int:
+        return int(self.placement.inliers.sum())
+
+    @cached_property
+    def _rows(self) -> Array:
+        # A thick orbit differs little from a blob, and needs every row to show it.
+        thick = self.placement.variance > (0.2 * self.orbit.radius) ** 2 and self.orbit.dim == 1
+        return np.flatnonzero(self.placement.inliers)[: None if thick else ROWS]
+
+    @cached_property
+    def points(self) -> Array:
+        return self.placement.points[self._rows]
+
+    @cached_property
+    def elements(self) -> Array:
+        return self.placement.elements[self._rows]
+
+    @cached_property
+    def standard(self) -> Array:
+        return self.orbit.standard(self.elements)
+
+    @cached_property
+    def inside(self) -> Array:
+        """The points in the orbit's span."""
+        return (self.points - self.orbit.center) @ self.orbit.in_span[1]
+
+    @cached_property
+    def projections(self) -> Array:
+        """The nearest points of the orbit, in its span."""
+        return self.standard @ self.orbit.in_span[0].matrix.T
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.orbit.in_span[0])
+
+    @cached_property
+    def places(self) -> Array:
+        """The projections, moved so that their distances are those along the orbit."""
+        return self.probes.place(self.elements, self.projections)
+
+    @property
+    def normals(self) -> int:
+        return max(len(self.orbit.center) - self.orbit.dim, 1)
+
+    @cached_property
+    def residuals(self) -> Array:
+        """Each is divided by one less its leverage, as in Allen's PRESS."""
+        orbit, design = self.orbit, with_constant(self.standard)
+        leverage = np.vecdot(design @ inverse_gram(design), design) * len(design) / self.n_inliers
+        # A point's own coordinates use up some of its dimensions, which adds to the leverage.
+        leverage *= len(orbit.center) / self.normals
+        residuals = self.points - orbit.center - self.standard @ orbit.matrix.T
+        return residuals / (orbit.radius * np.maximum(1 - leverage, 0.1)[:, None])
+
+    @cached_property
+    def squares(self) -> Array:
+        """The squared residuals within the span, where the orbit has its shape."""
+        inside = self.residuals @ self.orbit.in_span[1]
+        return np.vecdot(inside, inside)
+
+    @cached_property
+    def noise(self) -> float:
+        """The standard deviation of the residuals along one normal within the span."""
+        normals = max(self.inside.shape[1] - self.orbit.dim, 1)
+        return max(float(np.sqrt(self.squares.mean() / normals)), EXACT)
+
+    @property
+    def is_rounding(self) -> bool:
+        """Whether the residuals are no more than the digits that a file or a float leaves out."""
+        return self.width < 100 * EXACT
+
+    @cached_property
+    def width(self) -> float:
+        """The standard deviation of the residuals in the direction where it is largest."""
+        return widest(self.residuals)
+
+    @cached_property
+    def leading(self) -> Array:
+        """The points in the span and along the widest directions off it, which hold any sheet."""
+        axes = self.orbit.in_span[1]
+        outside = self.residuals[: ROWS // 4] - self.residuals[: ROWS // 4] @ axes @ axes.T
+        extra = np.linalg.svd(outside, full_matrices=False)[2][: min(3, len(axes) - len(axes.T))]
+        return self.points[:ROWS] @ np.hstack([axes, extra.T])
+
+    def _unpredicted(self, features: Array) -> float:
+        """Return the size of what the residual of its nearest neighbour leaves of each row's."""
+        neighbor = nearest(features[: ROWS // 5], features[: ROWS // 2], 2)[0][:, -1]
+        return rms(self.residuals[: len(neighbor)] - self.residuals[neighbor]) / np.sqrt(2)
+
+    @cached_property
+    def scatter(self) -> float:
+        """The size of the residuals, less the part that varies smoothly along the orbit."""
+        return self._unpredicted(self.projections)
+
+    @cached_property
+    def undistorted(self) -> bool:
+        """Whether the residuals are independent of the position along the orbit."""
+        some = self.residuals[: ROWS // 5]
+        chance = 1.1 + 5 / np.sqrt(len(some) * self.normals)
+        return bool(rms(some) <= max(np.sqrt(chance) * self.scatter, EXACT))
+
+    @cached_property
+    def single_valued(self) -> bool:
+        """Whether points with the same coordinates are neighbours; on a covering they are not."""
+        return self.scatter < 1.14 * self._unpredicted(self.points)
+
+    @property
+    def fills_cloud(self) -> bool:
+        """The same along the leading directions alone, where noise cannot hide a sheet."""
+        return self.single_valued and self.scatter < 1.14 * self._unpredicted(self.leading)
+
+    @property
+    def wide(self) -> bool:
+        """Whether the rows are too few, for their columns, to tell noise from structure."""
+        return len(self.placement.points) < 5 * len(self.orbit.center)
+
+    @cached_property
+    def radial(self) -> bool:
+        """Whether the residuals cross the ellipsoid around the orbit as much as other normals.
+
+        Every orbit of the action lies on such an ellipsoid, so a wrong orbit of the right
+        action errs along the ellipsoid and not across it.
+        """
+        orbit, axes = self.orbit.in_span
+        across = self.standard @ np.linalg.pinv(orbit.matrix)
+        squares = np.vecdot(self.residuals @ axes, across) ** 2 / np.vecdot(across, across)
+        return bool(squares.mean() + EXACT**2 > self.noise**2 / 2)
+
+    @cached_property
+    def isotropic(self) -> bool:
+        """Whether no direction stands out in the residuals (Marchenko and Pastur)."""
+        count, k = self.residuals.shape
+        edge = (1 + np.sqrt(k / count)) * rms(self.residuals) / np.sqrt(self.normals)
+        return self.width <= max(1.22 * edge, EXACT) and self.radial

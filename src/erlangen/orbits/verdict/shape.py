@@ -1,0 +1,84 @@
+"""Has each point one coordinate, and is the orbit all that there is to the cloud?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._typing import Array
+from ..data.neighbors import median, nearest, spacing, squared_distances
+from .residuals import ROWS, HeldOut, widest
+
+_REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
+
+
+def ambiguous_share(held: HeldOut) -> float:
+    """Return the share of the rows that a distant part of the orbit explains nearly as well.
+
+    An open curve is a closed one traced there and back, and a band is a flattened torus. Parts
+    are distant if they would be so, were the same harmonics at right angles to each other.
+    """
+    orbit, reach = held.orbit.in_span[0], _REACH * held.noise * held.orbit.radius
+    standard, unfold = orbit.grid[1][:2048], orbit.isometric.matrix
+    reach = np.hypot(reach, held.probes.radius(1 / len(standard)))
+    own = ((held.inside - held.projections)[:ROWS] ** 2).sum(axis=1, keepdims=True)
+    near = squared_distances(held.inside[:ROWS], standard @ orbit.matrix.T) < own + reach**2
+    apart = squared_distances(held.standard[:ROWS] @ unfold, standard @ unfold)
+    distant = apart > np.clip(4 * reach, 0.5 * orbit.radius, 1.5 * orbit.radius) ** 2
+    return float((near & distant).any(axis=1).mean())
+
+
+def leaves_a_direction(held: HeldOut) -> bool:
+    """Whether the residuals are, in some direction, nearly as wide as the orbit itself.
+
+    The orbit is then one factor of a larger structure, or one pattern among many.
+    """
+    spread = widest(held.projections - held.projections.mean(axis=0)) / held.orbit.radius
+    return held.width > 0.63 * spread or held.width > max(1 / 3, 1.3 * held.noise)
+
+
+def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
+    """Whether the group is larger than need be, as some direction of it moves only noise.
+
+    A `rigid` orbit has no weak harmonics, so none of its axes may be as thin as the noise.
+    """
+    orbit, deviation = held.orbit, held.noise * held.orbit.radius
+    if orbit.dim == 1:
+        return False
+    thinnest = (
+        np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)[-1] if rigid else np.inf
+    )
+    return bool(orbit.speeds[0] < 2.5 * deviation or thinnest < 2 * deviation)
+
+
+class CrossSection(NamedTuple):
+    """The residuals along their widest direction, which may turn with the orbit."""
+
+    width: float
+    kurtosis: float
+
+    @property
+    def has_edge(self) -> bool:
+        """Noise has a kurtosis of 3 or more, and a sheet or a few strands 1.8 or less."""
+        return self.kurtosis < 2.3
+
+
+def cross_section(held: HeldOut) -> CrossSection:
+    """Measure each row along the widest direction of the residuals of the rows around it."""
+    axes = np.linalg.svd(held.residuals[: ROWS // 4], full_matrices=False)[2][:12]
+    residuals, size = held.residuals @ axes.T, max(min(len(held.points) // 12, 64), 8)
+    around = residuals[nearest(held.places[: ROWS // 2], held.places[:ROWS], size + 1)[0]]
+    middle = around[:, 1:].mean(axis=1, keepdims=True)
+    own, around = (around - middle)[:, 0], (around - middle)[:, 1:]
+    variances, directions = np.linalg.eigh(around.mT @ around / size)
+    along = np.vecdot(own, directions[..., -1])
+    scores = along**2 / (variances[:, -1] + 1e-300)
+    kurtosis = np.mean(scores**2) / (scores.mean() ** 2 + 1e-300)
+    return CrossSection(float(np.sqrt(np.mean(along**2))), float(kurtosis))
+
+
+def more_structure(points: Array, inliers: Array) -> bool:
+    """Whether many outliers lie as close together as the inliers: they are a structure too."""
+    points, inliers = points[:ROWS], inliers[:ROWS]
+    if inliers.mean() > 0.92:
+        return False
+    return median(spacing(points[~inliers])) < 2 * median(spacing(points[inliers]))
