@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import gaussian_filter
 
 from .._errors import InputError
@@ -97,7 +98,9 @@ def draw_map(axes: Axes, image: Array, title: str, cmap: str, limits: tuple[floa
     """Draw one of `node_maps` in a disc, above its colour key."""
     shown = axes.imshow(image, cmap=cmap, clim=limits, origin="lower", extent=(-1, 1, -1, 1))
     label = "Nodes, relative to an even cover"
-    axes.figure.colorbar(shown, ax=axes, location="bottom", shrink=0.7, pad=0.02, label=label)
+    axes.figure.colorbar(
+        shown, ax=axes, location="bottom", shrink=0.7, pad=0.02, label=label, ticks=MaxNLocator(4)
+    )
     frame(axes, title)
 
 
