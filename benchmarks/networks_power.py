@@ -154,6 +154,10 @@ def bootstrap_cells() -> dict[str, Cell]:
         "Krioukov, 300 (a null)": pair(usual),
         "Quasi-uniform, 100 (a null)": pair(quasi_uniform(100)),
         "Quasi-uniform, 100 v 200 (a null)": pair(quasi_uniform(100), quasi_uniform(200)),
+        "* Krioukov temperature .6, degree 6, 150 (a null)": pair(
+            krioukov(150, 150, 6, temperature=0.6)
+        ),
+        "* Four groups, 200 (a null)": pair(spatial(2, groups=4, n=200)),
         "Exponent 2.5 v 3.5, 300": pair(usual, krioukov(300, 300, exponent=3.5)),
         "Temperature .3 v .65, 300": pair(usual, krioukov(300, 300, temperature=0.65)),
         "delta 1 v 5, 100": pair(quasi_uniform(100), quasi_uniform(100, 5)),

@@ -19,6 +19,13 @@ _DENSITY_BONUS = 0.15
 # In a dense graph the patterns of weights lie along a curve, and a straight contrast across it
 # would see a difference in the bend. So their correlations are shrunk hard.
 _ATTRIBUTE_RIDGE = 1.0
+# Weights can differ in size, in which links are heavy, or around cycles, and seldom in all three.
+_WEIGHT_PARTS = (
+    ("weight level", "weight spread"),
+    ("strength spread", "weight at hubs", "weight in clusters"),
+    ("triangle balance", "weight blocks"),
+)
+_WEIGHT_HANDICAP = 0.3
 # A group of constant features then scores low, instead of having its rounding errors magnified.
 _LEAST_EIGENVALUE = 1e-3
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
@@ -101,11 +108,13 @@ class Contrast(NamedTuple):
 
     def attributes(self) -> dict[str, Array]:
         """Return the scores of the weights and of the directions, where the graphs have them."""
-        groups = {"weights": WEIGHTS, "direction": DIRECTION}
-        shrunk = self._replace(ridge=max(self.ridge, _ATTRIBUTE_RIDGE))
-        return {
-            key: shrunk.score(*group) for key, group in groups.items() if set(group) & {*self.names}
-        }
+        shrunk, scores = self._replace(ridge=max(self.ridge, _ATTRIBUTE_RIDGE)), {}
+        if set(WEIGHTS) <= set(self.names):
+            parts = [shrunk.score(*part) for part in _WEIGHT_PARTS]
+            scores["weights"] = np.max(parts, axis=0) - _WEIGHT_HANDICAP
+        if set(DIRECTION) <= set(self.names):
+            scores["direction"] = shrunk.score(*DIRECTION)
+        return scores
 
     def features(self, means: Array) -> tuple[Feature, ...]:
         """Return the features other than density, given the two graphs' `means`."""

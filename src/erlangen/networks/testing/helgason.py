@@ -59,15 +59,16 @@ class Overlay:
         return self.densities[0].l2_distance(self.densities[1])
 
     def draw(self, n: int, rng: np.random.Generator) -> sparse.csr_array:
-        """Draw a graph on `n` nodes from the mean of the two models, with their pooled angles."""
+        """Draw a graph on `n` nodes from the pooled density, by the mean of the two link rules."""
         model = Model(*np.average(self.models, axis=0, weights=self.sizes))
-        # Fitted radii are posterior means, and vary too little to be drawn again.
-        r = radial_quantile(1 - rng.random(n), (model.exponent - 1) / 2, model.disc)
-        pooled = np.concatenate([density.theta for density in self.densities])
-        observed = rng.choice(pooled, n) + _ANGULAR_NOISE * rng.standard_normal(n)
-        # Lumps that chance made would be drawn on top of new ones, so they are shrunk to uniform.
-        real = 1 - _CHANCE_POWER / max(pooled.size * concentration(pooled) ** 2, _CHANCE_POWER)
-        theta = np.where(rng.random(n) < real, observed, rng.uniform(0, 2 * np.pi, n))
+        r, theta = np.hstack([(density.r, density.theta) for density in self.densities])
+        if theta.size * concentration(theta) ** 2 > _CHANCE_POWER:
+            rows = rng.integers(r.size, size=n)
+            r, theta = SHRINKAGE * r[rows], theta[rows] + _ANGULAR_NOISE * rng.standard_normal(n)
+        else:
+            # The model's own law fits. Resampling would add new lumps to those that chance made.
+            r = radial_quantile(1 - rng.random(n), (model.exponent - 1) / 2, model.disc)
+            theta = rng.uniform(0, 2 * np.pi, n)
         return draw_links(r, theta, model.radius, model.temperature, rng)
 
     def bootstrap(
