@@ -36,3 +36,5 @@ from .orbits.liedetect.liepca import lie_pca as lie_pca
 from .orbits.significance.orbit_test import OrbitTest as OrbitTest
 from .orbits.significance.orbit_test import orbit_test as orbit_test
 from .orbits.unions import detect_all as detect_all
+from .plotting.course import plot_time as plot_time
+from .plotting.several import plot_all as plot_all

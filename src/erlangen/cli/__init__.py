@@ -10,7 +10,8 @@ import typer
 
 from .._errors import InputError
 from . import clouds, fields, networks
-from .terminal import warn
+from .options import Command
+from .terminal import checked_output, warn
 
 _BAD_INPUT = 2  # The status that Typer gives to bad usage, too.
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (clouds.detect, clouds.apply, fields.symmetries, networks.embed, networks.compare):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -53,7 +54,8 @@ def _overview(
 def run(arguments: Sequence[str] | None = None) -> None:
     """Run one command line and raise `SystemExit` with its status."""
     try:
-        app(arguments, prog_name="erlangen")
+        with checked_output():
+            app(arguments, prog_name="erlangen")
     except InputError as error:
         warn(f"Error: {error}")
         sys.exit(_BAD_INPUT)

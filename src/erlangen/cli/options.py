@@ -1,9 +1,21 @@
 """The options that several commands share."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
+
+
+class Command(TyperCommand):
+    """A command whose ``--time`` may stand alone. Typer has no option with an optional value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = []
+        for word, following in pairwise([*args, "--"]):
+            words += [word, ""] if word == "--time" and following.startswith("-") else [word]
+        return super().parse_args(ctx, words)
 
 
 def source(metavar: str, description: str) -> Any:
@@ -37,6 +49,14 @@ BinWidth = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="Count the spikes of an NWB file's units in such bins."),
 ]
+Time = Annotated[
+    str | None,
+    typer.Option(
+        metavar="[COLUMN]",
+        help="The rows are a recording, with this column of numbers or dates as its times. "
+        "Alone, after FILE: evenly spaced, or at an NWB file's own times.",
+    ),
+]
 Layout = Annotated[
     Literal["edges", "matrix"] | None, typer.Option(help="What a table holds. Inferred by default.")
 ]
@@ -44,6 +64,10 @@ Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The seed of the ran
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a summary.")]
 Coordinates = Annotated[
     Path | None, output("OUT.csv", "Write the coordinates, a row for each point or node.")
+]
+Uncertainty = Annotated[
+    bool,
+    typer.Option("--uncertainty", help="Add each point's 90% error, in radians, to --coordinates."),
 ]
 Distances = Annotated[
     bool,

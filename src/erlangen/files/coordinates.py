@@ -10,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from .._errors import InputError
 from .._output import atomic_write
+from .._typing import Array
 from .source import PathLike
 
 # Spreadsheets evaluate a cell that starts with one of these signs, unless it is just a number.
 _FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)(\s*[-+=@]|[\t\r\n])")
+_BLOCK_ROWS = 2**14  # Turned into Python objects at a time.
 
 
 def write_coordinates(
@@ -58,24 +60,35 @@ def write_coordinates(
     ['row,angle', '2,0.5', '4,1.25']
     """
     values = np.asarray(coordinates, dtype=float)
-    leading: list[tuple[str, list]] = []
+    leading = []
     if labels is not None:
-        leading.append((label_name, list(map(_as_text, labels))))
+        leading.append((label_name, np.fromiter(labels, dtype=object)))
     if rows is not None:
-        leading.append(("row", np.ravel(rows).tolist()))
+        leading.append(("row", np.ravel(rows)))
     if values.shape[1:] != (len(names),) or any(len(cells) != len(values) for _, cells in leading):
         raise InputError(
             f"The coordinates have shape {values.shape}. Give a matrix, with one name for each "
             "column and one label for each row."
         )
-    names = [*(name for name, _ in leading), *names]
-    lines = ([*(cells[at] for _, cells in leading), *row.tolist()] for at, row in enumerate(values))
+    write_table(path, [*leading, *zip(names, values.T, strict=True)])
+
+
+def write_table(path: PathLike, columns: Sequence[tuple[str, Array]]) -> None:
+    """Write named columns of one length: objects as text, and NaN as an empty cell."""
     with atomic_write(path) as file:
         # File names, which label images, need not be valid Unicode.
         text = codecs.getwriter("utf-8")(file, "backslashreplace")
-        csv.writer(text).writerow(map(_as_text, names))
-        # Quotes keep a label whole where the spreadsheet splits at semicolons.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
+        csv.writer(text).writerow(_as_text(name) for name, _ in columns)
+        for start in range(0, len(columns[0][1]) if columns else 0, _BLOCK_ROWS):
+            cells = (_cells(values[start : start + _BLOCK_ROWS]) for _, values in columns)
+            # Quotes keep a label whole where the spreadsheet splits at semicolons.
+            csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*cells, strict=True))
+
+
+def _cells(values: Array) -> list:
+    if values.dtype.kind not in "iuf":
+        return list(map(_as_text, values))
+    return np.where(np.isnan(values), np.array(None), values).tolist()
 
 
 def _as_text(label: object) -> str:

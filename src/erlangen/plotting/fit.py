@@ -16,7 +16,10 @@ from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 
 from .._typing import Array
+from ..orbits.summary import name_of
+from .columns import draw_tuning, mark_turn
 from .portrait import Portrait, Scene
+from .shapes import shape_of
 
 if TYPE_CHECKING:
     from ..orbits.fit import Fit
@@ -24,60 +27,85 @@ if TYPE_CHECKING:
 _MOST_PARTS = 7
 # Seen along the third axis, most loops are plain circles; from the side their other turns show.
 _OBLIQUE = np.array([[1.0, 0.0], [0.0, 0.6], [0.0, 0.8]])
-_COLUMNS = 4
-_PANEL_INCHES = 3.1
+# The panels in a row and their inches, on a page and on a telephone.
+_WIDE, _NARROW = (4, 3.1), (2, 2.1)
 _LETTERS_PER_INCH = 12
 # The frame reaches this multiple of the size of most points, so that outliers cannot shrink them.
 _FRAME_QUANTILE, _FRAME_REACH = 0.8, 2.5
 # Matplotlib's cyclic maps each have a stretch that vanishes on white, so this one is muted.
 _HUES = ListedColormap(0.15 + 0.7 * colormaps["hsv"](np.linspace(0, 1, 256))[:, :3])
+ANGLE_COLORS = ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
 PLAIN_COLOR = "#4477aa"
 
 
 def plot_fit(fit: Fit) -> Figure:
     """Draw the preview points and the fitted orbit, coloured by a group coordinate.
 
-    The first panel is along the principal axes, and the others show the largest irreducible
-    parts. Without a group, the panels are pairs of principal axes. No pyplot state is used.
+    The first panel shows the whole, and the others the largest irreducible parts. Without parts,
+    there are three views of the whole, and a ring of counts adds each column's tuning. A single
+    signal has only its fitted cycle. No pyplot state is used.
     """
-    return plot_portrait(Portrait.of(fit), fit.summary().splitlines()[0])
+    return plot_portrait(fit, Portrait.of(fit), _title(fit))
 
 
-def plot_portrait(portrait: Portrait, title: str = "") -> Figure:
-    """Draw a portrait; see `plot_fit`."""
-    scenes = [*_views(portrait), *portrait.parts[:_MOST_PARTS]]
-    rows = math.ceil(len(scenes) / _COLUMNS)
-    columns = math.ceil(len(scenes) / rows)
-    width = _PANEL_INCHES * max(columns, 2) + 0.8
-    figure = Figure(figsize=(width, _PANEL_INCHES * rows + 0.7), layout="compressed")
+def _title(fit: Fit) -> str:
+    if fit.representation is None:
+        return f"No orbit. {fit.reason.partition('. ')[0].removesuffix('.')}."
+    shape = shape_of(fit)
+    doubt = ", assumed and not found" if fit.verdict == "assumed" else ""
+    return f"{shape[0].upper()}{shape[1:]}{doubt}: {fit.group} with {name_of(fit.representation)}"
 
-    palette, colors = _palette(portrait), colors_of(portrait)
-    for number, scene in enumerate(scenes, 1):
-        _draw(figure.add_subplot(rows, columns, number), scene, colors)
-    if palette:
-        bar = figure.colorbar(palette, ax=figure.axes, label=portrait.shade_name, aspect=25 * rows)
+
+def plot_portrait(fit: Fit, portrait: Portrait, title: str = "", *, narrow: bool = False) -> Figure:
+    """Draw the portrait of a fit; see `plot_fit`. A `narrow` one leaves the key to its page."""
+    is_ring = fit.has_orbit and fit.model.orbit.group.dim == 1
+    tuned = is_ring and (portrait.is_flat or fit.noise == "counts")
+    scenes = (
+        [] if tuned and portrait.is_flat else [*views_of(portrait), *portrait.parts[:_MOST_PARTS]]
+    )
+    count, (most, inches) = len(scenes) + tuned, _NARROW if narrow else _WIDE
+    rows = math.ceil(count / most)
+    columns = math.ceil(count / rows)
+    width = inches * max(columns, 2) + 0.8 * (not narrow)
+    figure = Figure(
+        figsize=(width, inches * rows + 0.8), layout="constrained" if tuned else "compressed"
+    )
+
+    palette, colors = palette_of(portrait), colors_of(portrait)
+    panels = [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+    for axes, scene in zip(panels, scenes, strict=False):
+        draw_scene(axes, scene, colors)
+    if tuned:
+        draw_tuning(panels[-1], fit)
+    if palette and scenes and not narrow:
+        bar = figure.colorbar(
+            palette, ax=panels[: len(scenes)], label=portrait.shade_name, aspect=25 * rows
+        )
         if portrait.cyclic:
-            bar.set_ticks([0, np.pi, 2 * np.pi], labels=["0", "π", "2π"])
+            mark_turn(bar.ax.yaxis)
+    letters = int(_LETTERS_PER_INCH * width)
     if title:
-        figure.suptitle(textwrap.fill(title, int(_LETTERS_PER_INCH * width)), fontsize=11)
-    figure.supxlabel(_caption(portrait), fontsize=8, color="0.35")
+        figure.suptitle(textwrap.fill(title, letters), fontsize=11)
+    if scenes:
+        caption = textwrap.fill(_caption(portrait), letters * 4 // 3)
+        figure.supxlabel(caption, fontsize=8, color="0.35")
     return figure
 
 
 def colors_of(portrait: Portrait) -> Array:
     """Return an RGBA colour for each point."""
-    palette = _palette(portrait)
+    palette = palette_of(portrait)
     if palette is None:
         return to_rgba_array([PLAIN_COLOR] * len(portrait.overview.points))
     return palette.to_rgba(np.asarray(portrait.shade))
 
 
-def _palette(portrait: Portrait) -> ScalarMappable | None:
+def palette_of(portrait: Portrait) -> ScalarMappable | None:
     """Return the map from the portrait's shades to colours, if it has any."""
     if portrait.shade is None:
         return None
     if portrait.cyclic:
-        return ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
+        return ANGLE_COLORS
     return ScalarMappable(Normalize(0, portrait.shade.max()), "viridis")
 
 
@@ -88,7 +116,7 @@ def reach_of(scene: Scene) -> float:
     return float(np.linalg.norm(scene.orbits, axis=-1).max(initial=most)) or 1.0
 
 
-def _views(portrait: Portrait) -> list[Scene]:
+def views_of(portrait: Portrait) -> list[Scene]:
     """Project the overview onto one plane or, if there are no parts to show, onto three."""
     scene = portrait.overview
     planes = {f"{i + 1} and {j + 1}": np.eye(3)[:, [i, j]] for i, j in combinations(range(3), 2)}
@@ -102,7 +130,8 @@ def _views(portrait: Portrait) -> list[Scene]:
     ]
 
 
-def _draw(axes: Axes, scene: Scene, colors: Array) -> None:
+def draw_scene(axes: Axes, scene: Scene, colors: Array) -> None:
+    """Draw the first two coordinates of a scene."""
     notes = ["two of its axes"] if scene.points.shape[1] > 2 else []
     flat = replace(scene, points=scene.points[:, :2], orbits=scene.orbits[..., :2])
     for orbit in flat.orbits:
@@ -125,10 +154,10 @@ def _draw(axes: Axes, scene: Scene, colors: Array) -> None:
 def _caption(portrait: Portrait) -> str:
     overview, parts = portrait.overview, portrait.parts
     text = f"{len(overview.points):,} points shown."
-    if parts:
+    if len(overview.orbits):
         inks = {"black" if scene.joined else "grey" for scene in (overview, *parts[:_MOST_PARTS])}
         what = "the fitted orbit" if len(overview.orbits) == 1 else "the orbits of a few points"
         text += f" In {' and '.join(sorted(inks))}: {what}."
     if len(parts) > _MOST_PARTS:
         text += f" The {_MOST_PARTS} largest of {len(parts)} parts."
-    return text
+    return f"{text} {portrait.units}".strip()

@@ -19,6 +19,15 @@ _CURVE_STEPS = (360, 12_000)
 _ORBIT_SAMPLE = 3000
 # Of a union of orbits, those at these quantiles of the radius in the first part are shown.
 _SHOWN_ORBITS = (0.15, 0.5, 0.85)
+# A harmonic below this share of the largest is too small to show a loop.
+_VISIBLE = 0.25
+_UNITS = {
+    "isotropic": "",
+    "columns": "Lengths are in units of each column's noise.",
+    "multiplicative": "Lengths are logarithms, in units of each column's noise.",
+    "counts": "Lengths are log rates. Each row is drawn beside its own fitted point, so the "
+    "scatter looks smaller than it is.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +57,8 @@ class Portrait:
     Attributes
     ----------
     overview : Scene
-        Along three principal axes, in the input's units; an axis beyond the rank holds zeros.
+        Along three orthogonal axes, of which the first two show a ring's loop, or else are the
+        principal ones. An axis beyond the rank holds zeros.
     parts : tuple of Scene
         Along the axes of each irreducible part, where the action is orthogonal, the largest part
         first. Empty without a group.
@@ -57,6 +67,8 @@ class Portrait:
     shade_name : str
     cyclic : bool
         Whether `shade` is an angle in [0, 2 pi).
+    units : str
+        A sentence on what lengths mean, or "" if they are in the input's units.
     """
 
     overview: Scene
@@ -64,31 +76,52 @@ class Portrait:
     shade: Array | None = None
     shade_name: str = ""
     cyclic: bool = False
+    units: str = ""
 
     @classmethod
     def of(cls, fit: Fit) -> Portrait:
         """Work within the fit's span, so that the cost does not depend on the input's size."""
-        # Where each column has its own scale, lengths are in units of the noise.
         k, scale = fit.preview.shape[1], fit.span.scale if fit.noise == "isotropic" else 1.0
         points, representation = scale * fit.preview, fit.representation
         if representation is None:
             return cls(_overview(points, np.zeros((0, 0, k)), joined=False))
-        group = representation.group
+        group, orbit = representation.group, fit.model.orbit
         standard = fit.preview @ np.linalg.pinv(fit.frame).T
-        elements = Locator(fit.model.orbit)(fit.preview if fit.has_orbit else standard)[0]
+        elements = Locator(orbit)(fit.preview if fit.has_orbit else standard)[0]
         bases = fit.base[None] if fit.has_orbit else _typical(representation, standard)
         orbits = representation.act(_tour(representation), bases[:, None])
         if group.abelian:
             shade, name = elements[:, 0], "angle" if group.dim == 1 else "first angle"
+        elif orbit.dim < group.dim:  # Many elements give one point, so only the point has a colour.
+            cosines = orbit.standard(elements) @ orbit.base / (orbit.base @ orbit.base)
+            shade, name = np.arccos(cosines.clip(-1, 1)), "angle from the base point"
         else:
             shade, name = np.linalg.norm(group.log(elements), axis=1), "turn from the base point"
+        loop = (
+            _loop_plane(representation, fit.frame, fit.base) if group.dim == 1 and k > 1 else None
+        )
         return cls(
-            _overview(points, scale * orbits @ fit.frame.T, joined=group.dim == 1),
+            _overview(points, scale * orbits @ fit.frame.T, loop, joined=group.dim == 1),
             _parts(representation, standard, orbits, scale * fit.frame) if fit.has_parts else (),
             shade,
             name,
             cyclic=group.abelian,
+            units=_UNITS[fit.noise],
         )
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether all lies along one axis, as a single signal does, so that no shape shows."""
+        return not self.overview.points[:, 1].any()
+
+
+def _loop_plane(representation: Representation, frame: Array, base: Array) -> Array:
+    """Return the axes (k, 2) of the slowest visible harmonic, where a ring crosses itself least."""
+    blocks = representation.blocks
+    sizes = np.array([np.linalg.norm(frame[:, b]) * np.linalg.norm(base[b]) for b in blocks])
+    weights = np.abs(np.ravel(representation.irreps))
+    slowest = np.where(sizes >= _VISIBLE * sizes.max(), weights, np.inf).argmin()
+    return np.linalg.svd(frame[:, blocks[slowest]], full_matrices=False).U
 
 
 def _typical(representation: Representation, standard: Array) -> Array:
@@ -105,13 +138,17 @@ def _tour(representation: Representation) -> Array:
     return np.linspace(0, 2 * np.pi, steps + 1)[:, None]
 
 
-def _overview(points: Array, orbits: Array, *, joined: bool) -> Scene:
+def _overview(points: Array, orbits: Array, loop: Array | None = None, *, joined: bool) -> Scene:
     # The axes are the orbit's own where there is one: outliers would tilt those of the points.
     model = orbits[0] if len(orbits) == 1 else points
     center = model.mean(axis=0)
-    axes = np.linalg.svd(model - center, full_matrices=False).Vh[:3].T
+    first = np.zeros((len(center), 0)) if loop is None else loop
+    rest = (model - center) - (model - center) @ first @ first.T
+    axes = np.hstack([first, np.linalg.svd(rest, full_matrices=False).Vh.T])
+    axes = np.linalg.qr(axes[:, : min(3, len(center))]).Q
     axes = np.pad(axes, [(0, 0), (0, 3 - axes.shape[1])])
-    return Scene("Principal axes", (points - center) @ axes, (orbits - center) @ axes, joined)
+    title = "Principal axes" if loop is None else "Axes"
+    return Scene(title, (points - center) @ axes, (orbits - center) @ axes, joined)
 
 
 def _parts(

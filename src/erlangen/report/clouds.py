@@ -1,117 +1,194 @@
 """The report on a point cloud."""
 
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from .._errors import InputError
 from .._typing import Array
 from ..files import PointCloud
-from ..orbits.data.reduction import orthonormalize
+from ..orbits.data.chunks import take
+from ..orbits.data.observations import as_rows, column_order
 from ..orbits.fit import Fit
-from ..orbits.liedetect.liepca import lie_pca
-from ..plotting.fit import PLAIN_COLOR, colors_of, plot_portrait, reach_of
+from ..plotting.columns import column_name, leading_columns
+from ..plotting.course import Course
+from ..plotting.diagnostics import lie_spectrum, plot_residuals, plot_spectra
+from ..plotting.fit import colors_of, palette_of, plot_portrait, reach_of
 from ..plotting.portrait import Portrait
+from ..plotting.several import plot_portraits
+from ..plotting.shapes import shape_of
 from .page import picture, render
 
-_LIE_PCA_DIM = 16  # The operator's spectrum costs the sixth power of this.
-_MOST_EIGENVALUES = 60
-_DECADES = 7  # A logarithmic axis shows this range; exact zeros would have none.
 _DIGITS = 3  # Of a position in the 3-D view, which is about a thousand pixels wide.
+_MOST_COLUMNS = 12
+_JUDGED_ROWS = 1000  # Enough for the quantiles of the uncertainty.
 
 
-def fit_page(fit: Fit, name: str = "the points", cloud: PointCloud | None = None) -> str:
-    """Return an HTML report on a fit.
+def fit_page(fit: Fit | Sequence[Fit], name: str = "the points", cloud: Any = None) -> str:
+    """Return an HTML report on a fit, or on the fits of `detect_all`.
 
-    It has a 3-D view that can be turned, the invariant parts, the spectra of the principal
-    components and of Lie PCA, the residuals and the runners-up.
+    It names the shape and the strength of the evidence. Then come a 3-D view that can be turned,
+    the columns that matter, the invariant parts, the residuals and the runners-up.
 
     Parameters
     ----------
-    fit : Fit
+    fit : Fit or sequence of Fit
     name : str
         What the page calls the data.
-    cloud : PointCloud, optional
-        What was read, for an account of the rows and columns used.
+    cloud : PointCloud or array_like, optional
+        The points that were fitted. They add the uncertainty of the coordinates, and a
+        `PointCloud` an account of the rows and columns used.
+        A fit of a recording is also drawn against time. Unless it was made with ``time=True``,
+        that takes a `PointCloud` with its `times`.
 
     Returns
     -------
     str
         A page that needs no other file. Save it as UTF-8.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> points = er.datasets.broucke("A3")
+    >>> "A ring" in er.report.fit_page(er.detect(points), "three bodies", points)
+    True
     """
-    portrait = Portrait.of(fit)
-    headline, *details = fit.summary().splitlines()
-    eigenvalues, components = _lie_spectrum(fit)
+    # The points of a file stand in the fit's order, and their names may repeat.
+    read, points = (cloud, cloud.points) if isinstance(cloud, PointCloud) else (None, cloud)
+    if isinstance(fit, Fit):
+        headline = fit.summary().splitlines()[0]
+        part = _Part(fit, points, read)
+        return render("fit.html", name=name, cloud=read, headline=headline, part=part, fit=fit)
+
+    if not all(each.has_orbit for each in fit):
+        raise InputError("Each fit must hold one orbit, as those of detect_all do.")
+    parts = [_Part(each, points, read) for each in fit]
+    portraits = [part.portrait for part in parts]
+    counts = np.sum([each.inliers for each in fit], axis=0)
     return render(
-        "fit.html",
-        fit=fit,
+        "orbits.html",
         name=name,
-        cloud=cloud,
-        headline=headline,
-        remarks=details[1:],
-        portrait=portrait,
-        view=_view(portrait),
-        parts=picture(plot_portrait(portrait)),
-        spectra=picture(_plot_spectra(fit, eigenvalues)),
-        components=components,
-        residuals=picture(_plot_residuals(fit, portrait)) if fit.preview_distances.size else None,
+        cloud=read,
+        headline=f"{len(fit) or 'No'} orbit{'s were' if len(fit) > 1 else ' was'} found.",
+        parts=parts,
+        shared=counts.max() > 1,
+        unplaced=int(np.sum(counts == 0)),
+        figure=_pictures(lambda narrow: plot_portraits(fit, portraits, narrow=narrow)),
     )
 
 
-def _view(portrait: Portrait) -> dict[str, Any]:
-    """Return the data of the 3-D view, scaled to the unit ball."""
-    scene = portrait.overview
-    return {
-        "points": (scene.points / reach_of(scene)).round(_DIGITS).tolist(),
-        "orbits": (scene.orbits / reach_of(scene)).round(_DIGITS).tolist(),
-        "joined": scene.joined,
-        "colors": [to_hex(color) for color in colors_of(portrait)],
-    }
+def _pictures(draw: Callable[[bool], Figure]) -> tuple[str, str]:
+    """Return a figure for a wide screen, and one whose labels a narrow screen can show."""
+    return picture(draw(False)), picture(draw(True))
 
 
-def _lie_spectrum(fit: Fit) -> tuple[Array, int]:
-    """Return the spectrum on skew matrices, and the number of components that it is for."""
-    for count in range(min(fit.preview.shape[1], _LIE_PCA_DIM), 1, -1):
-        try:
-            return lie_pca(orthonormalize(fit.preview, count)).skew_eigenvalues, count
-        except InputError:  # The preview has a lower rank than its span.
-            continue
-    return np.zeros(0), 0
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """What a page says and shows of one fit. Each figure is drawn only if the page asks for it."""
 
+    fit: Fit
+    points: Any
+    read: PointCloud | None
 
-def _plot_spectra(fit: Fit, eigenvalues: Array) -> Figure:
-    figure = Figure(figsize=(9, 3.1), layout="constrained")
-    panels = (
-        (fit.spectrum, fit.preview.shape[1], "Principal components", "Standard deviation"),
-        (eigenvalues, fit.symmetry.dim, "Lie PCA", "Eigenvalue"),
-    )
-    for axes, (values, marked, title, unit) in zip(figure.subplots(1, 2), panels, strict=True):
-        shown = np.maximum(values, (values.max(initial=0) or 1) / 10**_DECADES)[:_MOST_EIGENVALUES]
-        ranks = np.arange(1, len(shown) + 1)
-        inside = (ranks <= marked) & (fit.group is not None)
-        axes.scatter(ranks, shown, s=22, c=np.where(inside, "tab:orange", PLAIN_COLOR).tolist())
-        cut = f" (first {len(shown)} of {len(values)})" if len(shown) < len(values) else ""
-        axes.set(title=title, xlabel=f"Rank{cut}", ylabel=unit, yscale="log")
-        # Two decades at least, or a flat spectrum would look like a slope.
-        top = shown.max() if len(shown) else 1
-        axes.set(xlim=(0.3, len(shown) + 0.7), ylim=(shown.min(initial=top / 100) / 2, 2 * top))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return figure
+    @cached_property
+    def portrait(self) -> Portrait:
+        return Portrait.of(self.fit)
 
+    @property
+    def shape(self) -> str:
+        shape = shape_of(self.fit)
+        return shape[0].upper() + shape[1:]
 
-def _plot_residuals(fit: Fit, portrait: Portrait) -> Figure:
-    figure = Figure(figsize=(9, 3.1), layout="constrained")
-    histogram, along = figure.subplots(1, 2)
-    distances, label = fit.preview_distances, "Distance to the orbit"
-    histogram.hist(distances, bins=40, range=(0, distances.max() or 1), color=PLAIN_COLOR)
-    histogram.axvline(fit.residual, color="0.1", label="RMS of the inliers")
-    histogram.set(xlabel=label, ylabel="Points")
-    histogram.locator_params(nbins=5)
-    histogram.legend()
-    along.scatter(np.asarray(portrait.shade), distances, s=7, color=PLAIN_COLOR, linewidths=0)
-    along.axhline(fit.residual, color="0.1")
-    along.set(xlabel=portrait.shade_name.capitalize(), ylabel=label, ylim=(0, None))
-    return figure
+    @property
+    def strength(self) -> str:
+        """The summary's word for the evidence, so that the two always agree."""
+        word = re.search(r"^Evidence: ([a-z ]+)\.", self.fit.summary(), re.MULTILINE)
+        return word[1] if word else ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """The lines of the summary that neither the headline nor a card states."""
+        lines = self.fit.summary().splitlines()[1:]
+        return [line for line in lines if not line.startswith(("Residual", "Evidence"))]
+
+    @property
+    def scatter(self) -> float:
+        """The residual as a share of the shape's radius, with each column in units of its noise."""
+        fit = self.fit
+        if not fit.has_orbit:
+            return fit.residual / float(np.linalg.norm(fit.spectrum))
+        return float(np.sqrt((1 - fit.explained) / max(fit.explained, 1e-6)))
+
+    @property
+    def columns(self) -> list[tuple[str, float]]:
+        fit = self.fit
+        leading = leading_columns(fit, _MOST_COLUMNS)
+        return [(column_name(fit, at), fit.explained_by_column[at]) for at in leading]
+
+    @cached_property
+    def course(self) -> Course | None:
+        motion, read = self.fit.motion, self.read
+        if motion is None or self.points is None:
+            return None
+        times = read and (read.rows if read.times is None else read.times)
+        time = True if motion.unit == "rows" else times
+        return None if time is None else Course.of(self.fit, self.points, time)
+
+    @cached_property
+    def uncertainty(self) -> Array | None:
+        """The median and the ninth decile of the inliers' 90% uncertainty, in degrees."""
+        fit = self.fit
+        if self.course:
+            radii = self.course.radii
+        elif self.points is None or not fit.has_orbit or fit.motion:
+            return None
+        else:
+            rows = as_rows(self.points)
+            own = fit.inliers if rows.shape[0] == fit.n_points else np.ones(rows.shape[0])
+            numbers = np.flatnonzero(own)
+            block = take(rows, numbers[:: len(numbers) // _JUDGED_ROWS + 1])
+            radii = fit.uncertainty(block[:, column_order(self.points, fit.columns) or slice(None)])
+        return np.degrees(np.quantile(radii, [0.5, 0.9]))
+
+    @property
+    def view(self) -> dict[str, Any]:
+        """The data of the 3-D view, scaled to the unit ball."""
+        scene = self.portrait.overview
+        return {
+            "points": (scene.points / reach_of(scene)).round(_DIGITS).tolist(),
+            "orbits": (scene.orbits / reach_of(scene)).round(_DIGITS).tolist(),
+            "joined": scene.joined,
+            "colors": [to_hex(color) for color in colors_of(self.portrait)],
+        }
+
+    @property
+    def key(self) -> tuple[str, float] | None:
+        """The colours of the view from 0 upwards, and the degrees at which they end."""
+        if (palette := palette_of(self.portrait)) is None:
+            return None
+        top = palette.get_clim()[1]
+        return ", ".join(map(to_hex, palette.to_rgba(np.linspace(0, top, 13)))), np.degrees(top)
+
+    @cached_property
+    def lie(self) -> tuple[Array, int]:
+        return lie_spectrum(self.fit)
+
+    def planes(self) -> tuple[str, str]:
+        return _pictures(lambda narrow: plot_portrait(self.fit, self.portrait, narrow=narrow))
+
+    def spectra(self) -> tuple[str, str]:
+        return _pictures(lambda narrow: plot_spectra(self.fit, self.lie[0], narrow=narrow))
+
+    def residuals(self) -> tuple[str, str]:
+        return _pictures(lambda narrow: plot_residuals(self.fit, self.portrait, narrow=narrow))
+
+    def against_time(self) -> tuple[str, str]:
+        course = self.course
+        assert course is not None
+        return _pictures(lambda narrow: course.plot(width=4.2 if narrow else 9.0))

@@ -9,9 +9,8 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
+from ...networks.adjacency import matrix_links
 from .. import limits
-
-_SIX_DIGITS = 1.5e-6  # A unit in the last place, as text is commonly saved and float32 computes.
 
 
 def node_label(text: str) -> str:
@@ -38,40 +37,14 @@ def from_adjacency(
     Nodes without `names` are numbered from `first`. A matrix that is symmetric, to within the
     rounding of its fractions, is undirected.
     """
-    import scipy.sparse
-
     _check_square(matrix.shape)
-    precision = float(np.finfo(matrix.dtype).eps) if matrix.dtype.kind == "f" else 0.0
-    if not scipy.sparse.issparse(matrix):
+    if isinstance(matrix, np.ndarray):
         limits.VALUES.check(matrix.size)
-        where = np.nonzero(matrix)
-        matrix = scipy.sparse.coo_array((matrix[where].astype(float), where), shape=matrix.shape)
-    entries = scipy.sparse.coo_array(matrix, dtype=float)
-    entries.eliminate_zeros()
-    for at in np.flatnonzero(~np.isfinite(entries.data))[:1]:
-        raise InputError(
-            f"The entry at row {entries.row[at] + 1}, column {entries.col[at] + 1} (counting from "
-            "1) is not finite. Write 0 where there is no edge."
-        )
-    asymmetry = np.abs((entries - entries.T).data).max(initial=0)
-    directed = bool(asymmetry > _rounding(entries.data, precision))
-    if asymmetry and not directed:
-        entries = scipy.sparse.coo_array((entries + entries.T) / 2)
-    kept = directed | (entries.row <= entries.col)
+    sources, targets, weights, directed = matrix_links(matrix)
+    names = names or [str(first + node) for node in range(matrix.shape[0])]
     return build_graph(
-        names or [str(first + node) for node in range(matrix.shape[0])],
-        entries.row[kept],
-        entries.col[kept],
-        None if (entries.data == 1).all() else entries.data[kept],
-        directed=directed,
+        names, sources, targets, None if (weights == 1).all() else weights, directed=directed
     )
-
-
-def _rounding(weights: Array, precision: float) -> float:
-    """Return by how much two computations of one weight may differ. Counts are exact."""
-    if (weights == np.round(weights)).all():
-        return 0.0
-    return max(_SIX_DIGITS, 2 * precision) * float(np.abs(weights).max())
 
 
 def _check_square(shape: tuple[int, ...]) -> None:

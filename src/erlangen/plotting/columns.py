@@ -1,0 +1,71 @@
+"""How the input's columns follow an orbit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+
+from .._text import printable
+from .._typing import Array
+
+if TYPE_CHECKING:
+    from ..orbits.fit import Fit
+
+_MOST_CURVES = 60
+_MOST_NAMES = 20
+_LONGEST_NAME = 18
+
+
+def leading_columns(fit: Fit, count: int) -> Array:
+    """Return the positions of the columns that the orbit explains best, the best first."""
+    return np.argsort(-fit.explained_by_column, kind="stable")[:count]
+
+
+def column_name(fit: Fit, position: int) -> str:
+    """Return a column's name, or else its position."""
+    name = fit.columns[position] if fit.columns else str(position)
+    return f"column {name}" if name.isdecimal() else name
+
+
+def column_label(fit: Fit, position: int) -> str:
+    """Return a column's name for a figure: short, and never read as a formula."""
+    name = printable(column_name(fit, position))
+    short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+    return short.replace("$", r"\$")
+
+
+def mark_turn(axis: Axis) -> None:
+    """Put the ticks of one turn on an axis."""
+    axis.set_ticks([0, np.pi, 2 * np.pi], labels=["0", "π", "2π"])
+
+
+def draw_tuning(axes: Axes, fit: Fit) -> None:
+    """Draw the fitted value of the leading columns along a ring: one curve, or a row for each."""
+    angles, shown = np.linspace(0, 2 * np.pi, 241), leading_columns(fit, _MOST_CURVES)
+    model = fit.model
+    eta = model.span.center[shown] + model.orbit.points(angles[:, None]) @ model.span.maps[:, shown]
+    curves = model.noise.mean(eta).T
+    if len(shown) == 1:
+        axes.plot(angles, curves[0], color="0.1")
+        axes.set_ylabel(column_label(fit, shown[0]), fontsize=9)
+        axes.set_title("The fitted cycle", fontsize=10)
+    else:
+        # The curve of a column that plays no part is noise, so paleness shows that.
+        order = np.argsort(curves.argmax(axis=1), kind="stable")
+        heights = curves - curves.min(axis=1, keepdims=True)
+        heights /= np.maximum(heights.max(axis=1, keepdims=True), np.finfo(float).tiny)
+        shares = fit.explained_by_column[shown]
+        heights *= np.sqrt(shares / (shares.max() or 1))[:, None]
+        extent = (0, 2 * np.pi, len(shown) - 0.5, -0.5)
+        axes.imshow(heights[order], "Blues", aspect="auto", interpolation="nearest", extent=extent)
+        names = [column_label(fit, at) for at in shown[order]] * (len(shown) <= _MOST_NAMES)
+        axes.set_yticks(range(len(names)), labels=names)
+        axes.set_ylabel("" if names else f"{len(shown)} leading columns", fontsize=9)
+        axes.set_title("Where each column peaks", fontsize=10)
+    axes.set_xlim(0, 2 * np.pi)
+    axes.set_xlabel("angle", fontsize=9)
+    mark_turn(axes.xaxis)
+    axes.tick_params(labelsize=8)
