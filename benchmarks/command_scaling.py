@@ -38,6 +38,21 @@ def _write_points(rows: int) -> None:
     er.detect(points[:1000], "SO(2)").save("fit.npz")
 
 
+def _write_spikes(rows: int) -> None:
+    rng = np.random.default_rng(0)
+    heading = np.cumsum(rng.normal(0, 0.15, (rows, 1)), axis=0)
+    rates = np.exp(2 * np.cos(heading - np.arange(20) * np.pi / 10) - 1)
+    np.savetxt("spikes.csv", rng.poisson(rates), "%d", ",")
+
+
+def _write_union(rows: int) -> None:
+    orbits = [
+        er.datasets.random_orbit(*kind, n_features=8, n_points=rows // 2, noise=0.01, rng=seed)
+        for seed, kind in enumerate([("SO(2)", (1, 2)), ("SO(3)", (3,))])
+    ]
+    np.savetxt("union.csv", np.vstack([orbit.points for orbit in orbits]), "%.6f", ",")
+
+
 def _write_graphs(nodes: int) -> None:
     for seed, name in enumerate(("a.txt", "b.txt")):
         adjacency = er.datasets.krioukov_graph(nodes, rng=seed).adjacency
@@ -56,6 +71,14 @@ CASES = {
     "erlangen detect --report, CSV rows": (
         100_000,
         _on(_write_points, "detect points.csv --report out.html"),
+    ),
+    "erlangen detect --time --uncertainty, CSV rows of counts": (
+        20_000,
+        _on(_write_spikes, "detect spikes.csv --time --coordinates out.csv --uncertainty"),
+    ),
+    "erlangen detect --all --coordinates, CSV rows": (
+        20_000,
+        _on(_write_union, "detect union.csv --all --coordinates out.csv"),
     ),
     "erlangen apply --coordinates, CSV rows": (
         100_000,
@@ -76,6 +99,7 @@ START_UP = (
     ["-m", "erlangen", "--help"],
     ["-m", "erlangen", "detect", "points.csv"],
     ["-m", "erlangen", "detect", "points.csv", "--report", "out.html"],
+    ["-m", "erlangen", "detect", "spikes.csv", "--time", "--coordinates=out.csv", "--uncertainty"],
     ["-m", "erlangen", "embed", "a.txt"],
     ["-m", "erlangen", "compare", "a.txt", "b.txt"],
 )
@@ -91,9 +115,11 @@ def _time_process(arguments: list[str]) -> tuple[float, float]:
 
 
 def main() -> None:
-    print(f"Medians of {REPEATS} runs, for 1,000 points or 200 nodes.\nelapsed  processor")
+    print(f"Medians of {REPEATS} runs, for 1,000 points, 10,000 rows of counts or 200 nodes.")
+    print("elapsed  processor")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         _write_points(1000)
+        _write_spikes(10_000)
         _write_graphs(200)
         for arguments in START_UP:
             runs = [_time_process(arguments) for _ in range(REPEATS)]

@@ -38,6 +38,30 @@ def test_detect_and_apply():
     assert erlangen("apply fit.npz ring.csv --coordinates a.csv")["residual"] < 1e-6
 
 
+def test_a_recording_and_several_orbits():
+    noise = np.random.default_rng(0).normal(0, 0.1, 600)
+    np.savetxt("pulse.csv", np.exp(np.cos(np.arange(600) / 5)) + noise)
+    found = erlangen("detect pulse.csv --time --coordinates a.csv --uncertainty --report a.html")
+    assert found["motion"]["period"] == pytest.approx([10 * np.pi], rel=0.01)
+    np.savetxt("rings.csv", np.vstack([RING, RING + 5]), delimiter=",")
+    assert len(erlangen("detect rings.csv --all --plot b.png --report b.html")["orbits"]) == 2
+
+
+def test_symmetries():
+    points = np.random.default_rng(0).normal(size=(300, 3))
+    table = np.column_stack([points, np.sum(points**2, axis=1)])
+    np.savetxt("energy.csv", table, delimiter=",", header="x,y,z,energy", comments="")
+    assert erlangen("symmetries energy.csv --target energy --plot a.png")["name"] == "so(3)"
+
+
+def test_compare_two_folders():
+    for folder, neighbors in (("sparse", 1), ("dense", 3)):
+        Path(folder).mkdir()
+        for size in range(20, 26):
+            igraph.Graph.Lattice([size], nei=neighbors).write_gml(f"{folder}/{size}.gml")
+    assert erlangen("compare sparse dense --report a.html")["pvalue"] < 0.05
+
+
 def test_embed_and_compare():
     igraph.Graph.Lattice([12, 12]).write_graphml("grid.graphml")
     igraph.Graph.Lattice([144], nei=2).write_gml("ring.gml")

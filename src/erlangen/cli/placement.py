@@ -12,6 +12,7 @@ from ..files.coordinates import write_table
 from ..groups import Group
 from ..orbits.data.neighbors import outlier_cut
 from ..orbits.fit import Fit
+from ..plotting.shapes import share_rows
 from .terminal import warn
 
 # Rounded copies of exact points lie within this share of the orbit's radius.
@@ -30,11 +31,6 @@ def times_of(cloud: PointCloud, option: str | None) -> Any:
 def rounding_distance(fit: Fit) -> float:
     """Return the distance from an orbit within which no point is called far."""
     return _NEAR_SHARE * float(np.sqrt(fit.sample(64, rng=0).var(axis=0).sum()))
-
-
-def share_rows(fits: Sequence[Fit]) -> bool:
-    """Whether the orbits lie in different columns or directions of the same rows."""
-    return bool(fits) and np.sum([fit.inliers for fit in fits], axis=0).max() > 1
 
 
 def members(fits: Sequence[Fit], distances: Sequence[Array] | None = None) -> Array:

@@ -50,7 +50,9 @@ class PointCloud:
     hint: str = ""
 
     def __str__(self) -> str:
-        text = "{:,} rows, {:,} columns".format(*self.points.shape)
+        text = "{:,} rows, {:,} column".format(*self.points.shape) + "s" * (
+            self.points.shape[1] > 1
+        )
         if self.key is not None:
             text += f" from {self.key!r}"
         if self.columns:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..orbits.fit import Fit
 
 _TURN = 2 * np.pi
-# By default the figure ends when an angle has made so many turns, within these counts of rows.
+# By default the figure ends when an angle has advanced so many turns, or wandered about one.
 _TURNS = 10
 _FEWEST_ROWS, _MOST_ROWS = 60, 3000
 
@@ -47,8 +47,8 @@ def plot_time(
     time : True or array_like of shape (N,)
         As for `detect`.
     rows : slice, optional
-        The rows to draw. By default the first ten turns or so, in at most 3,000 rows. All the
-        rows inform the angles.
+        The rows to draw. By default the first few turns, in at most 3,000 rows. All the rows
+        inform the angles.
     confidence_level : float
         As for `Fit.uncertainty`.
 
@@ -125,10 +125,11 @@ class Course:
 
     @property
     def _opening(self) -> int:
-        """The number of rows that hold the first turns. Jitter is not counted as travel."""
-        path = np.unwrap(self.angles[:_MOST_ROWS], axis=0)
+        """The number of rows in which the path and its band can still be told apart."""
+        path, motion = np.unwrap(self.angles[:_MOST_ROWS], axis=0), self.fit.motion
         span = (np.maximum.accumulate(path) - np.minimum.accumulate(path)).max(axis=1)
-        return max(int(np.searchsorted(span, _TURNS * _TURN)), _FEWEST_ROWS)
+        wandered = _TURN**2 / motion.variance.max() if motion else np.inf
+        return int(max(min(np.searchsorted(span, _TURNS * _TURN), wandered), _FEWEST_ROWS))
 
     def _abscissa(self, shown: Array) -> tuple[Array, str]:
         """Return the times of some rows, or their numbers where the times would step back."""

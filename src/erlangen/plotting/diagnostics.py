@@ -9,6 +9,7 @@ from .._typing import Array
 from ..orbits.data.reduction import orthonormalize
 from ..orbits.fit import Fit
 from ..orbits.liedetect.liepca import lie_pca
+from .columns import mark_turn
 from .fit import PLAIN_COLOR
 from .portrait import Portrait
 
@@ -61,6 +62,8 @@ def plot_residuals(fit: Fit, portrait: Portrait, *, narrow: bool = False) -> Fig
     along.scatter(np.asarray(portrait.shade), distances, s=7, color=PLAIN_COLOR, linewidths=0)
     along.axhline(fit.residual, color="0.1")
     along.set(xlabel=portrait.shade_name.capitalize(), ylabel=label, ylim=(0, None))
+    if portrait.cyclic:
+        mark_turn(along.xaxis)
     return figure
 
 

@@ -28,7 +28,7 @@ _MOST_PARTS = 7
 # Seen along the third axis, most loops are plain circles; from the side their other turns show.
 _OBLIQUE = np.array([[1.0, 0.0], [0.0, 0.6], [0.0, 0.8]])
 # The panels in a row and their inches, on a page and on a telephone.
-_WIDE, _NARROW = (4, 3.1), (2, 2.1)
+_WIDE, _NARROW = (4, 2.7), (2, 2.1)
 _LETTERS_PER_INCH = 12
 # The frame reaches this multiple of the size of most points, so that outliers cannot shrink them.
 _FRAME_QUANTILE, _FRAME_REACH = 0.8, 2.5
@@ -61,7 +61,7 @@ def plot_portrait(fit: Fit, portrait: Portrait, title: str = "", *, narrow: bool
     is_ring = fit.has_orbit and fit.model.orbit.group.dim == 1
     tuned = is_ring and (portrait.is_flat or fit.noise == "counts")
     scenes = (
-        [] if tuned and portrait.is_flat else [*views_of(portrait), *portrait.parts[:_MOST_PARTS]]
+        [] if tuned and portrait.is_flat else [*_views(portrait), *portrait.parts[:_MOST_PARTS]]
     )
     count, (most, inches) = len(scenes) + tuned, _NARROW if narrow else _WIDE
     rows = math.ceil(count / most)
@@ -116,7 +116,7 @@ def reach_of(scene: Scene) -> float:
     return float(np.linalg.norm(scene.orbits, axis=-1).max(initial=most)) or 1.0
 
 
-def views_of(portrait: Portrait) -> list[Scene]:
+def _views(portrait: Portrait) -> list[Scene]:
     """Project the overview onto one plane or, if there are no parts to show, onto three."""
     scene = portrait.overview
     planes = {f"{i + 1} and {j + 1}": np.eye(3)[:, [i, j]] for i, j in combinations(range(3), 2)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,9 +14,9 @@ from matplotlib.ticker import MaxNLocator
 
 from .._errors import InputError
 from .columns import draw_tuning
-from .fit import colors_of, draw_scene, views_of
+from .fit import colors_of, draw_scene
 from .portrait import Portrait
-from .shapes import shape_of
+from .shapes import shape_of, share_rows
 
 if TYPE_CHECKING:
     from ..orbits.fit import Fit
@@ -24,7 +25,7 @@ _PANEL_INCHES = 2.6
 
 
 def plot_all(fits: Sequence[Fit]) -> Figure:
-    """Draw each orbit in a panel of its own, and the columns that carry it.
+    """Draw each orbit in a panel of its own and, if they share their rows, their columns.
 
     Each panel has its own axes, and is coloured by its own first coordinate. No pyplot state is
     used.
@@ -59,19 +60,23 @@ def plot_portraits(
         return figure
     rows = math.ceil(len(fits) / (2 if narrow else 4))
     columns, inches = math.ceil(len(fits) / rows), 2.1 if narrow else _PANEL_INCHES
-    heights = [(inches + 0.4) * rows, 0.9 + 0.2 * len(fits)]
+    shared = share_rows(fits)
+    heights = [(inches + 0.4) * rows, *[1.1 + 0.2 * len(fits)] * shared]
     figure = Figure(figsize=(inches * max(columns, 2), sum(heights)), layout="constrained")
-    grid = figure.add_gridspec(2, 1, height_ratios=heights)
-    above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+    grid = figure.add_gridspec(len(heights), 1, height_ratios=heights)
+    above = figure.add_subfigure(grid[0])
     for number, (fit, portrait) in enumerate(zip(fits, portraits, strict=True), 1):
         axes = above.add_subplot(rows, columns, number)
         if portrait.is_flat:
             draw_tuning(axes, fit)
         else:
-            draw_scene(axes, views_of(portrait)[0], colors_of(portrait))
+            scene = portrait.overview
+            face = replace(scene, points=scene.points[:, :2], orbits=scene.orbits[..., :2])
+            draw_scene(axes, face, colors_of(portrait))
         shape = shape_of(fit).removeprefix("a ")
         axes.set_title(f"{number}: {shape}\n{fit.group}, {fit.inliers.sum():,} rows", fontsize=9)
-    _draw_shares(below.add_subplot(), fits)
+    if shared:
+        _draw_shares(figure.add_subfigure(grid[1]).add_subplot(), fits)
     return figure
 
 

@@ -1,8 +1,11 @@
-"""The everyday name of the shape that a fit describes."""
+"""What fits describe, in everyday terms. Matplotlib is not needed."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 if TYPE_CHECKING:
     from ..orbits.fit import Fit
@@ -26,3 +29,8 @@ def shape_of(fit: Fit) -> str:
     if group.factors == ("A1",) and orbit.dim == 3:
         return "the rotations of one object"
     return f"a closed shape of {orbit.dim} dimensions"
+
+
+def share_rows(fits: Sequence[Fit]) -> bool:
+    """Whether some orbits lie in different columns or directions of the same rows."""
+    return bool(np.sum([fit.inliers for fit in fits], axis=0).max() > 1)

@@ -22,7 +22,7 @@ from ..plotting.diagnostics import lie_spectrum, plot_residuals, plot_spectra
 from ..plotting.fit import colors_of, palette_of, plot_portrait, reach_of
 from ..plotting.portrait import Portrait
 from ..plotting.several import plot_portraits
-from ..plotting.shapes import shape_of
+from ..plotting.shapes import shape_of, share_rows
 from .page import picture, render
 
 _DIGITS = 3  # Of a position in the 3-D view, which is about a thousand pixels wide.
@@ -77,7 +77,7 @@ def fit_page(fit: Fit | Sequence[Fit], name: str = "the points", cloud: Any = No
         cloud=read,
         headline=f"{len(fit) or 'No'} orbit{'s were' if len(fit) > 1 else ' was'} found.",
         parts=parts,
-        shared=counts.max() > 1,
+        shared=share_rows(fit),
         unplaced=int(np.sum(counts == 0)),
         figure=_pictures(lambda narrow: plot_portraits(fit, portraits, narrow=narrow)),
     )
