@@ -24,9 +24,8 @@ offsets = phases[:, None] - rng.uniform(0, 2 * np.pi, (CELLS, 2))
 tuning = np.cos(offsets).sum(axis=2) + np.cos(offsets.sum(axis=2))
 spikes = rng.poisson(PEAK * np.exp(0.8 * (tuning - 3)))
 
-activity = np.sqrt(spikes)  # Poisson counts have equal variance after a square root
-fit = er.detect(activity)
-found = fit.transform(activity)
+fit = er.detect(spikes)
+found = fit.transform(spikes)
 error = median_error(found, phases)
 print(fit.summary())
 print(f"Median phase error {error:.1f} degrees, or {100 * SPACING * error / 360:.1f} cm.")

@@ -20,7 +20,9 @@ EXAMPLES = {
     "density": (),
     "rigidity": (),
     "model_audit": (),
+    "head_direction": (),
     "grid_cells": (),
+    "several_orbits": (),
     "networks": ("networkx",),
 }
 

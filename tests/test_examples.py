@@ -90,6 +90,18 @@ def test_grid_cells(run):
     assert found["error"] < 8
 
 
+def test_head_direction(run):
+    found = run("head_direction")
+    assert found["error"] < min(8, found["alone"] / 2)
+    assert 0.85 < found["covered"] < 0.96
+
+
+def test_several_orbits(run):
+    found = run("several_orbits")
+    assert sorted(str(fit.group) for fit in found["fits"]) == ["SO(2)", "SO(3)", "T^2"]
+    assert found["accuracy"] > 0.98
+
+
 def test_networks(run):
     found = run("networks")
     assert found["different"].pvalue < 0.01 < found["alike"].pvalue

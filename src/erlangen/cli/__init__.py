@@ -45,6 +45,7 @@ def _overview(
     \b
     Examples:
       erlangen detect points.csv --report points.html
+      erlangen symmetries energies.csv --target energy
       erlangen compare before.gml after.gml --report change.html
 
     Run "erlangen COMMAND --help" for more. The exit status is 0 for any answer and 2 for bad input.
