@@ -61,8 +61,16 @@ def test_skipped_rows_keep_their_turn_in_time(erlangen, phases):
     table = pd.read_csv("tide.csv")
     table.loc[::7, "height"] = np.nan
     table.to_csv("gaps.csv", index=False)
-    record = erlangen("detect", "gaps.csv", "--json", "--time").record
+    record = erlangen("detect", "gaps.csv", "--json", "--save=rows.npz", "--time").record
     assert record["motion"]["period"] == pytest.approx([12.42], rel=0.002)
+
+    # The numbers of rows are never mistaken for times in another unit.
+    pd.read_csv("tide.csv").assign(when=np.arange(500) / 24).to_csv("days.csv", index=False)
+    erlangen("detect", "days.csv", "--time=when", "--save=days.npz")
+    erlangen("apply", "rows.npz", "days.csv", "--time=when", "--coordinates=a.csv")
+    erlangen("apply", "days.npz", "gaps.csv", "--time", "--coordinates=b.csv")
+    for name, true in (("a.csv", phases), ("b.csv", phases[table.height.notna()])):
+        assert np.median(errors(pd.read_csv(name).angle.to_numpy(), true)) < 0.05
 
 
 def test_assume_and_noise_are_passed_on(erlangen):

@@ -83,7 +83,7 @@ def detect(
       erlangen detect genes.h5ad --group "SO(2)" --assume --coordinates phases.csv
       erlangen detect photos/ --all --save fits.npz --json
     """
-    from .placement import members, times_of, write_rows
+    from .placement import in_rows, members, times_of, write_rows
 
     outputs = Outputs([file], coordinates=coordinates, save=save, report=report, plot=plot)
     _check_extras(coordinates, uncertainty=uncertainty, distances=distances)
@@ -107,6 +107,8 @@ def detect(
             fits = er.detect_all(cloud, groups, noise=noise, time=times, rng=seed)
         else:
             fits = (er.detect(cloud, groups, noise=noise, time=times, assume=assume, rng=seed),)
+    if cloud.times is None:
+        fits = tuple(map(in_rows, fits))
     found = any(fit.group for fit in fits)
     if found and not assume and cloud.points.shape[0] >= _SURELY_POINTS:
         cloud = replace(cloud, hint="")
@@ -180,7 +182,8 @@ def apply(
         transpose=transpose,
         bin_width=bin_width,
     )
-    cloud, times = replace(cloud, hint=""), times_of(cloud, time)  # The columns are the fit's.
+    cloud = replace(cloud, hint="")  # The columns are the fit's.
+    times = times_of(cloud, time, fits[0].motion.step if fits[0].motion else 1.0)
     if cloud.points.shape[1] != fits[0].n_features:
         raise er.InputError(
             f"{saved} is for points with {fits[0].n_features:,} coordinates, but {file} gave "

@@ -1,6 +1,7 @@
 """Where each row of a cloud lies: its orbit, its coordinates, and the table that holds them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,21 @@ from .terminal import warn
 _NEAR_SHARE = 0.01
 
 
-def times_of(cloud: PointCloud, option: str | None) -> Any:
-    """Return the `time` argument for a value of ``--time``, which is "" if it stands alone."""
+def times_of(cloud: PointCloud, option: str | None, step: float = 1.0) -> Any:
+    """Return the `time` argument for a value of ``--time``, which is "" if it stands alone.
+
+    Rows without times are `step` apart, and one that was skipped took its turn too.
+    """
     if option is None:
         return None
     if cloud.times is not None:
         return cloud.times
-    return True if cloud.rows is None else cloud.rows  # A skipped row took its time too.
+    return True if cloud.rows is None else step * cloud.rows
+
+
+def in_rows(fit: Fit) -> Fit:
+    """Record that a fit's times were only the numbers of its rows, unlike any later times."""
+    return replace(fit, motion=replace(fit.motion, unit="rows")) if fit.motion else fit
 
 
 def rounding_distance(fit: Fit) -> float:

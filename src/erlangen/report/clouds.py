@@ -136,8 +136,9 @@ class _Part:
         motion, read = self.fit.motion, self.read
         if motion is None or self.points is None:
             return None
-        times = read and (read.rows if read.times is None else read.times)
-        time = True if motion.unit == "rows" else times
+        time: Any = read and read.times
+        if motion.unit == "rows":
+            time = True if read is None or read.rows is None else read.rows
         return None if time is None else Course.of(self.fit, self.points, time)
 
     @cached_property
