@@ -73,6 +73,19 @@ def test_counts_show_where_each_column_peaks(counts):
     assert f"Uncertainty {np.degrees(np.median(fit.uncertainty(table))):.0f}°" in words(page)
 
 
+def test_counts_with_no_ring_are_not_drawn_as_one():
+    counts = np.random.default_rng(0).poisson(0.5, (500, 30))
+    fit = er.detect(counts, "SO(2)", assume=True)
+    radii = np.hypot(*Portrait.of(fit, counts).overview.points[:, :2].T)
+    # In a normal cloud, 16% of the points are within half of the median radius.
+    assert np.mean(radii < np.median(radii) / 2) > 0.1
+
+
+def test_one_column_with_no_cycle_is_a_histogram():
+    (axes,) = er.detect(np.random.default_rng(0).normal(size=300), time=True).plot().axes
+    assert sum(bar.get_height() for bar in axes.patches) == 300
+
+
 def test_the_time_figure_draws_the_coordinates_and_their_band(pulse):
     fit, values, times = pulse
     axes = er.plot_time(fit, values, times, rows=slice(250, 350), confidence_level=0.5).axes[0]

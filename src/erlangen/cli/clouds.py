@@ -282,7 +282,9 @@ def _about(file: Path, cloud: PointCloud) -> Iterator[None]:
 
 
 def _figure(fit: er.Fit, cloud: PointCloud, times: Any) -> Figure:
-    return fit.plot() if fit.motion is None else er.plot_time(fit, cloud.points, times)
+    from ..plotting.fit import plot_fit
+
+    return er.plot_time(fit, cloud.points, times) if fit.motion else plot_fit(fit, cloud.points)
 
 
 def _account(file: Path, cloud: PointCloud) -> str:

@@ -24,6 +24,12 @@ def leading_columns(fit: Fit, count: int) -> Array:
     return np.argsort(-fit.explained_by_column, kind="stable")[:count]
 
 
+def fitted_columns(fit: Fit, elements: Array, columns: Array) -> Array:
+    """Return some columns of the orbit's points, without computing the others."""
+    span, points = fit.model.span, fit.model.orbit.points(elements)
+    return fit.noise_model.mean(span.center[columns] + points @ span.maps[:, columns])
+
+
 def column_name(fit: Fit, position: int) -> str:
     """Return a column's name, or else its position."""
     name = fit.columns[position] if fit.columns else str(position)
@@ -45,9 +51,7 @@ def mark_turn(axis: Axis) -> None:
 def draw_tuning(axes: Axes, fit: Fit) -> None:
     """Draw the fitted value of the leading columns along a ring: one curve, or a row for each."""
     angles, shown = np.linspace(0, 2 * np.pi, 241), leading_columns(fit, _MOST_CURVES)
-    model = fit.model
-    eta = model.span.center[shown] + model.orbit.points(angles[:, None]) @ model.span.maps[:, shown]
-    curves = model.noise.mean(eta).T
+    curves = fitted_columns(fit, angles[:, None], shown).T
     if len(shown) == 1:
         axes.plot(angles, curves[0], color="0.1")
         axes.set_ylabel(column_label(fit, shown[0]), fontsize=9)

@@ -6,7 +6,7 @@ import math
 import textwrap
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -38,19 +38,20 @@ ANGLE_COLORS = ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
 PLAIN_COLOR = "#4477aa"
 
 
-def plot_fit(fit: Fit) -> Figure:
+def plot_fit(fit: Fit, data: Any = None) -> Figure:
     """Draw the preview points and the fitted orbit, coloured by a group coordinate.
 
     The first panel shows the whole, and the others the largest irreducible parts. Without parts,
     there are three views of the whole, and a ring of counts adds each column's tuning. A single
-    signal has only its fitted cycle. No pyplot state is used.
+    signal has only its fitted cycle. Counts are drawn from the `data`, if that is given.
     """
-    return plot_portrait(fit, Portrait.of(fit), _title(fit))
+    return plot_portrait(fit, Portrait.of(fit, data), _title(fit))
 
 
 def _title(fit: Fit) -> str:
     if fit.representation is None:
-        return f"No orbit. {fit.reason.partition('. ')[0].removesuffix('.')}."
+        reason = fit.reason.partition(". ")[0].removesuffix(".")
+        return reason if reason.startswith("No ") else f"No orbit. {reason}"
     shape = shape_of(fit)
     doubt = ", assumed and not found" if fit.verdict == "assumed" else ""
     return f"{shape[0].upper()}{shape[1:]}{doubt}: {fit.group} with {name_of(fit.representation)}"
@@ -60,15 +61,14 @@ def plot_portrait(fit: Fit, portrait: Portrait, title: str = "", *, narrow: bool
     """Draw the portrait of a fit; see `plot_fit`. A `narrow` one leaves the key to its page."""
     is_ring = fit.has_orbit and fit.model.orbit.group.dim == 1
     tuned = is_ring and (portrait.is_flat or fit.noise == "counts")
-    scenes = (
-        [] if tuned and portrait.is_flat else [*_views(portrait), *portrait.parts[:_MOST_PARTS]]
-    )
-    count, (most, inches) = len(scenes) + tuned, _NARROW if narrow else _WIDE
+    scenes = [] if portrait.is_flat else [*_views(portrait), *portrait.parts[:_MOST_PARTS]]
+    count, (most, inches) = max(len(scenes) + tuned, 1), _NARROW if narrow else _WIDE
     rows = math.ceil(count / most)
     columns = math.ceil(count / rows)
     width = inches * max(columns, 2) + 0.8 * (not narrow)
     figure = Figure(
-        figsize=(width, inches * rows + 0.8), layout="constrained" if tuned else "compressed"
+        figsize=(width, inches * rows + 0.8),
+        layout="constrained" if tuned or not scenes else "compressed",
     )
 
     palette, colors = palette_of(portrait), colors_of(portrait)
@@ -77,6 +77,9 @@ def plot_portrait(fit: Fit, portrait: Portrait, title: str = "", *, narrow: bool
         draw_scene(axes, scene, colors)
     if tuned:
         draw_tuning(panels[-1], fit)
+    elif not scenes:
+        panels[0].hist(portrait.overview.points[:, 0], bins=40, color=PLAIN_COLOR)
+        panels[0].set(xlabel="Along the points' one axis, from their mean", ylabel="Points")
     if palette and scenes and not narrow:
         bar = figure.colorbar(
             palette, ax=panels[: len(scenes)], label=portrait.shade_name, aspect=25 * rows

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._typing import Array
 from ..groups import Representation
+from ..orbits.data.chunks import take
+from ..orbits.data.observations import as_rows, column_order
 from ..orbits.inference.nearest import Locator
+from ..orbits.models.orbit import Orbit
+from .columns import fitted_columns, leading_columns
 
 if TYPE_CHECKING:
     from ..orbits.fit import Fit
@@ -17,6 +22,7 @@ if TYPE_CHECKING:
 _STEPS_PER_TURN = 60  # A polygon with this many sides passes for a circle.
 _CURVE_STEPS = (360, 12_000)
 _ORBIT_SAMPLE = 3000
+_OWN_ROWS, _COUNTED_COLUMNS = 1000, 500
 # Of a union of orbits, those at these quantiles of the radius in the first part are shown.
 _SHOWN_ORBITS = (0.15, 0.5, 0.85)
 # A harmonic below this share of the largest is too small to show a loop.
@@ -79,8 +85,14 @@ class Portrait:
     units: str = ""
 
     @classmethod
-    def of(cls, fit: Fit) -> Portrait:
-        """Work within the fit's span, so that the cost does not depend on the input's size."""
+    def of(cls, fit: Fit, data: Any = None) -> Portrait:
+        """Work within the fit's span, so that the cost does not depend on the input's size.
+
+        The preview of counts leans towards the fit, so they are drawn from the `data` if that is
+        given. The rows of a recording are not, since one alone may hold next to nothing.
+        """
+        if data is not None and fit.noise == "counts" and fit.has_orbit and fit.motion is None:
+            return cls._of_counts(fit, own_rows(fit, data))
         k, scale = fit.preview.shape[1], fit.span.scale if fit.noise == "isotropic" else 1.0
         points, representation = scale * fit.preview, fit.representation
         if representation is None:
@@ -90,29 +102,65 @@ class Portrait:
         elements = Locator(orbit)(fit.preview if fit.has_orbit else standard)[0]
         bases = fit.base[None] if fit.has_orbit else _typical(representation, standard)
         orbits = representation.act(_tour(representation), bases[:, None])
-        if group.abelian:
-            shade, name = elements[:, 0], "angle" if group.dim == 1 else "first angle"
-        elif orbit.dim < group.dim:  # Many elements give one point, so only the point has a colour.
-            cosines = orbit.standard(elements) @ orbit.base / (orbit.base @ orbit.base)
-            shade, name = np.arccos(cosines.clip(-1, 1)), "angle from the base point"
-        else:
-            shade, name = np.linalg.norm(group.log(elements), axis=1), "turn from the base point"
         loop = (
             _loop_plane(representation, fit.frame, fit.base) if group.dim == 1 and k > 1 else None
         )
         return cls(
             _overview(points, scale * orbits @ fit.frame.T, loop, joined=group.dim == 1),
             _parts(representation, standard, orbits, scale * fit.frame) if fit.has_parts else (),
-            shade,
-            name,
+            *_shades(orbit, elements),
             cyclic=group.abelian,
             units=_UNITS[fit.noise],
+        )
+
+    @classmethod
+    def _of_counts(cls, fit: Fit, rows: Array) -> Portrait:
+        """Draw square roots, whose noise has one size, with each row's gain divided out."""
+        orbit, elements = fit.model.orbit, fit.transform(rows)
+        means, shown = fit.inverse_transform(elements), leading_columns(fit, _COUNTED_COLUMNS)
+        counts = np.where(np.isnan(rows), means, rows)
+        gains = (counts.sum(axis=1) + 1) / (means.sum(axis=1) + 1)
+        tour = _tour(orbit.representation)
+        roots = np.sqrt(fitted_columns(fit, tour, shown))
+        loop = None
+        if orbit.group.dim == 1 and len(shown) > 1:
+            slowest = np.abs(orbit.representation.irreps).min()
+            wave = np.exp(1j * slowest * tour[:-1, 0]) @ roots[:-1]
+            loop = np.linalg.qr(np.column_stack([wave.real, wave.imag])).Q
+        points = np.sqrt(counts[:, shown] / gains[:, None])
+        return cls(
+            _overview(points, roots[None], loop, joined=orbit.group.dim == 1),
+            (),
+            *_shades(orbit, elements),
+            cyclic=orbit.group.abelian,
+            units="Lengths are square roots of counts, with each row's gain divided out.",
         )
 
     @property
     def is_flat(self) -> bool:
         """Whether all lies along one axis, as a single signal does, so that no shape shows."""
         return not self.overview.points[:, 1].any()
+
+
+def own_rows(fit: Fit, data: Any) -> Array:
+    """Return evenly spread inliers of the fitted data, as a dense array in the fit's columns."""
+    rows = as_rows(data)
+    numbers = np.flatnonzero(
+        fit.inliers if rows.shape[0] == fit.n_points else np.ones(rows.shape[0])
+    )
+    block = take(rows, numbers[:: math.ceil(len(numbers) / _OWN_ROWS)])
+    return block[:, column_order(data, fit.columns) or slice(None)]
+
+
+def _shades(orbit: Orbit, elements: Array) -> tuple[Array, str]:
+    """Return a number to colour each element by, and its name."""
+    group = orbit.group
+    if group.abelian:
+        return elements[:, 0], "angle" if group.dim == 1 else "first angle"
+    if orbit.dim < group.dim:  # Many elements give one point, so only the point has a colour.
+        cosines = orbit.standard(elements) @ orbit.base / (orbit.base @ orbit.base)
+        return np.arccos(cosines.clip(-1, 1)), "angle from the base point"
+    return np.linalg.norm(group.log(elements), axis=1), "turn from the base point"
 
 
 def _loop_plane(representation: Representation, frame: Array, base: Array) -> Array:

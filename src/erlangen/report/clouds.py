@@ -13,21 +13,18 @@ from matplotlib.figure import Figure
 from .._errors import InputError
 from .._typing import Array
 from ..files import PointCloud
-from ..orbits.data.chunks import take
-from ..orbits.data.observations import as_rows, column_order
 from ..orbits.fit import Fit
 from ..plotting.columns import column_name, leading_columns
 from ..plotting.course import Course
 from ..plotting.diagnostics import lie_spectrum, plot_residuals, plot_spectra
 from ..plotting.fit import colors_of, palette_of, plot_portrait, reach_of
-from ..plotting.portrait import Portrait
+from ..plotting.portrait import Portrait, own_rows
 from ..plotting.several import plot_portraits
 from ..plotting.shapes import shape_of, share_rows
 from .page import picture, render
 
 _DIGITS = 3  # Of a position in the 3-D view, which is about a thousand pixels wide.
 _MOST_COLUMNS = 12
-_JUDGED_ROWS = 1000  # Enough for the quantiles of the uncertainty.
 
 
 def fit_page(fit: Fit | Sequence[Fit], name: str = "the points", cloud: Any = None) -> str:
@@ -98,7 +95,7 @@ class _Part:
 
     @cached_property
     def portrait(self) -> Portrait:
-        return Portrait.of(self.fit)
+        return Portrait.of(self.fit, self.points)
 
     @property
     def shape(self) -> str:
@@ -150,11 +147,7 @@ class _Part:
         elif self.points is None or not fit.has_orbit or fit.motion:
             return None
         else:
-            rows = as_rows(self.points)
-            own = fit.inliers if rows.shape[0] == fit.n_points else np.ones(rows.shape[0])
-            numbers = np.flatnonzero(own)
-            block = take(rows, numbers[:: len(numbers) // _JUDGED_ROWS + 1])
-            radii = fit.uncertainty(block[:, column_order(self.points, fit.columns) or slice(None)])
+            radii = fit.uncertainty(own_rows(fit, self.points))
         return np.degrees(np.quantile(radii, [0.5, 0.9]))
 
     @property
@@ -187,7 +180,8 @@ class _Part:
         return _pictures(lambda narrow: plot_spectra(self.fit, self.lie[0], narrow=narrow))
 
     def residuals(self) -> tuple[str, str]:
-        return _pictures(lambda narrow: plot_residuals(self.fit, self.portrait, narrow=narrow))
+        preview = Portrait.of(self.fit)  # The distances are those of the preview's rows.
+        return _pictures(lambda narrow: plot_residuals(self.fit, preview, narrow=narrow))
 
     def against_time(self) -> tuple[str, str]:
         course = self.course

@@ -4,9 +4,9 @@ const RADIANS_PER_PIXEL = 0.01;
 const KEYS = { ArrowLeft: [-12, 0], ArrowRight: [12, 0], ArrowUp: [0, -12], ArrowDown: [0, 12] };
 
 function mount(canvas, scene) {
-  // The first two axes show the loop, and a slight tilt gives it depth.
+  // The first two axes show the loop face on.
   let spin = 0;
-  let tilt = 0.25;
+  let tilt = 0;
 
   function project([x, y, z]) {
     const across = x * Math.cos(spin) - y * Math.sin(spin);
