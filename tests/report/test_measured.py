@@ -119,6 +119,7 @@ def test_a_page_draws_time_only_with_the_true_times(pulse):
 def test_a_page_claims_no_more_than_the_fit(pulse, fit_of):
     weak = replace(pulse[0], score=0.3, score_error=0.1)
     assert "A cycle in time, on weak evidence" in words(er.report.fit_page(weak))
+    assert "no evidence" in words(er.report.fit_page(replace(weak, score=-0.1)))
     assumed = words(er.report.fit_page(replace(pulse[0], verdict="assumed")))
     assert "assumed and not found" in assumed
     assert "strong" not in assumed
