@@ -58,7 +58,7 @@ class Evidence:
             finding.symmetry or _symmetry(finding),
             finding.proposal,
             finding.placement.slack,
-            0.0 if finding.rule == "free" else _unevenness(finding),
+            0.0 if finding.convention == "free" else _unevenness(finding),
         )
 
     @classmethod
@@ -123,6 +123,7 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
         score=evidence.score.value,
         score_error=evidence.score.error,
         rule=fitted.rule,
+        bent=fitted.bent,
         order=cyclic_order(elements[kept, 0]) if ring and evidence.verdict == "orbit" else None,
         proposal=evidence.proposal,
         converged=fitted.converged,

@@ -79,6 +79,8 @@ class Fit:
         an orthogonal action, even occupancy or the fewest harmonics.
     warp : float
         The error that such a convention may add, in radians.
+    bent : bool
+        Whether the orbit has more harmonics than directions, as a knot or a star has.
     motion : Motion or None
         With `time`, the drift and variance of the coordinate in one step.
     proposal : str
@@ -130,6 +132,7 @@ class Fit:
     reason: str = ""
     rule: str = "free"
     warp: float = 0.0
+    bent: bool = False
     order: int | None = None
     motion: Motion | None = None
     n_missing: int = 0
@@ -178,10 +181,7 @@ class Fit:
     @property
     def has_parts(self) -> bool:
         """Whether each irreducible part has directions of its own in the span."""
-        if self.group is None or self.rule == "smooth" or self.noise == "counts":
-            return False
-        square = self.frame.shape[0] == self.frame.shape[1]
-        return square and (self.rule != "time" or self.model.orbit.is_linear)
+        return self.group is not None and not self.bent and self.noise != "counts"
 
     @property
     def generators(self) -> Array:

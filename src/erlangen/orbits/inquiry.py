@@ -13,7 +13,7 @@ from .inference.finish import fit_model
 from .propose.assumed import FEW_ROWS, assumed_orbit
 from .propose.invariant import find_action
 from .search import COARSE, QUICK, Search, logger
-from .verdict.finding import Finding, best_of
+from .verdict.finding import Finding, best_of, vetoes
 from .verdict.reasons import REASONS
 
 MORE_ROWS = "There is more: some rows have a structure of their own. Try detect_all."
@@ -112,7 +112,11 @@ class Inquiry:
             for search in searches:
                 search.run(depth)
             best = best_of([finding for search in searches for finding in search.findings])
-            if best and not best.objection:
+            if (
+                best
+                and not best.objection
+                and not any(vetoes(other, best) for other, _ in refusals)
+            ):
                 return best, features
             refusals.append((best, features))
         return refusals[0] if refusals else (None, readings.plain)

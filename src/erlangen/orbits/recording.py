@@ -104,7 +104,7 @@ class Recording:
         motion: Motion,
         **details: Any,
     ) -> Fit:
-        fitted = Fitted(model, path[sample.order], "time", path=path)
+        fitted = Fitted(model, path[sample.order], "time", not model.orbit.is_linear, path=path)
         spectrum = self.inquiry.readings.plain.cloud.spectrum
         return orbit_fit(fitted, evidence, sample, spectrum=spectrum, motion=motion, **details)
 
@@ -120,7 +120,7 @@ class Recording:
         series = [standardize(slots)] * (n <= _SERIES) + ([self._points] if n > 2 else [])
         best, most = None, 0.0
         for line in spectral_lines(np.hstack(series), timeline, assume=assume):
-            cycle = Cycle.fit(series[0], timeline, line.drift, line.amplitudes)
+            cycle = Cycle.fit(series[0], timeline, *line)
             logger.debug(
                 "A period of %.4g slots explains %.3g columns",
                 cycle.period,

@@ -57,7 +57,7 @@ class Search:
 
     def _linear(self) -> Iterator[Finding]:
         for view in islice(self.views, 1, None):
-            yield from self.linear.likely(view, spins=view.algebras.on_sphere)
+            yield from self.linear.likely(view, spins=view.algebras.near_sphere)
         for view in self.views.likeliest():
             yield from self.linear.from_algebras(view)
 

@@ -25,7 +25,7 @@ Fields = dict[str, Any]
 _FORMAT = "erlangen-fit"
 _VALUES = (
     *("verdict", "residual", "explained", "coverage", "score", "score_error", "rule", "reason"),
-    *("warp", "order", "n_missing", "temperature", "proposal", "converged"),
+    *("warp", "bent", "order", "n_missing", "temperature", "proposal", "converged"),
 )
 _TUPLES = ("requested", "columns", "hints", "row_shape")
 _ARRAYS = (
@@ -119,7 +119,7 @@ def _from_version_1(record: Fields, archive: Mapping[str, Array]) -> tuple[Field
         "n_missing": 0,
         "temperature": 1.0,
     }
-    added |= {"proposal": "", "converged": True, "hints": (), "row_shape": None}
+    added |= {"proposal": "", "converged": True, "bent": False, "hints": (), "row_shape": None}
     return record | added | {"noise": "isotropic"}, arrays
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _CONVENTIONS = {
     "orthogonal": "the harmonics do not end, and the coordinates make the action orthogonal",
     "even": "the harmonics do not end, and the coordinates spread the points evenly",
-    "smooth": "the shape is bent, and the coordinates are those that need the fewest harmonics",
+    "smooth": "the coordinates are those that the fewest harmonics fit",
 }
 _NOISES = {
     "isotropic": "isotropic (one size in every column)",
@@ -99,10 +99,19 @@ def _idle_columns(fit: Fit) -> list[str]:
 
 def _motion(motion: Motion) -> str:
     if motion.cyclic or (np.abs(motion.drift) > np.sqrt(motion.variance)).all():
-        periods = " and ".join(f"{2 * np.pi * motion.step / abs(v):.4g}" for v in motion.drift)
-        return f"In time the cycle advances, with a period of {periods} {motion.unit}."
+        periods = " and ".join(
+            _duration(2 * np.pi * motion.step / abs(v), motion.unit) for v in motion.drift
+        )
+        return f"In time the cycle advances, with a period of {periods}."
     rates = " and ".join(f"{v / motion.step:.3g}" for v in motion.variance)
     return (
         f"In time the coordinate wanders, with a diffusion rate of {rates} square radians per "
         f"{motion.unit.removesuffix('s')}."
     )
+
+
+def _duration(length: float, unit: str) -> str:
+    for name, seconds in [("days", 86_400), ("hours", 3600), ("minutes", 60)] * (unit == "seconds"):
+        if length > 2 * seconds:
+            return f"{length / seconds:.4g} {name}"
+    return f"{length:.4g} {unit}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -112,16 +113,23 @@ class Separation:
         def claim(inquiry: Inquiry, own: Array) -> bool:
             fit = inquiry.orbit(part=True)
             if fit is not None:
-                squares = measure_pass(fit.model, values.values)[0]
-                cut = max(outlier_cut(squares[own[fit.inliers]]), squares[own[fit.inliers]].max())
-                free[squares <= cut] = False
+                squares = measure_pass(fit.model, values[own[fit.inliers]])[0]
+                cut = max(outlier_cut(squares), squares.max())
+                free[own[fit.inliers]] = False
+                rest = np.flatnonzero(free)
+                if len(rest):
+                    free[rest] = measure_pass(fit.model, values[rest], cut)[0] > cut
                 found.append((fit, cut))
             return fit is not None
 
-        for piece in separate_pieces(features.cloud.points, _MIN_ROWS):
+        # Clean orbits are found at once, which spares a long search of any piece that joins them.
+        pieces = separate_pieces(features.cloud.points, _MIN_ROWS)
+        for thorough, piece in product((False, True), pieces):
             own = rows[piece][free[rows[piece]]]
             if max(_MIN_ROWS, len(piece) / 2) <= len(own) < 0.92 * len(rows):
-                claim(self._inquiry(values[own]), own)
+                inquiry = self._inquiry(values[own])
+                if thorough or inquiry.clean:
+                    claim(inquiry, own)
         # Orbits that touch share a piece, but the robust fit of one takes the others for outliers.
         while (own := np.flatnonzero(free)).size >= _MIN_ROWS:
             if free.all():
@@ -136,7 +144,7 @@ class Separation:
         """Give each row of the input to the orbit that it is nearest to, if to any."""
         if not found:
             return []
-        passes = [measure_pass(fit.model, self.data.rows) for fit, _ in found]
+        passes = [measure_pass(fit.model, self.data.rows, cut) for fit, cut in found]
         table = np.array(
             [squares / cut for (squares, _), (_, cut) in zip(passes, found, strict=True)]
         )
@@ -186,7 +194,7 @@ class Separation:
         model = regressed_model(fit.model.orbit, elements[fit.inliers], rows, noise, idle=foreign)
         path = elements if recording else None
         fitted = Fitted(
-            model, elements[sample.order] if recording else elements, fit.rule, path=path
+            model, elements[sample.order] if recording else elements, fit.rule, fit.bent, path=path
         )
         wide = orbit_fit(fitted, Evidence.of_fit(fit), sample, spectrum=fit.spectrum)
         return replace(wide, motion=fit.motion, warp=fit.warp, requested=fit.requested)

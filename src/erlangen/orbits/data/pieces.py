@@ -1,45 +1,59 @@
-"""The separate pieces of a cloud, from its graph of mutual neighbours."""
+"""The separate pieces of a cloud, from its graph of nearest neighbours."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..._typing import Array
 from .neighbors import nearest
 
-# Evenly spaced rows hang together by their nearest few, and random ones need about twenty.
-_LEVELS = (2, 3, 4, 6, 9, 14, 20, 28)
+_LEVELS = (4, 6, 9, 14, 20)  # mutual neighbours; random points of a curve need about twenty
 _SAME = 0.93  # a piece is the same at the next level if it makes up this much of its successor
+_CHAIN = 0.8  # the share of mutual links among the two nearest; random points of a curve have 0.72
 
 
 def separate_pieces(points: Array, least: int) -> list[Array]:
-    """Return the sets of at least `least` rows that stay apart as neighbourhoods grow.
+    """Return sets of at least `least` rows that lie apart, the surest first.
 
-    Those that last longest come first. One may lie within another.
+    One may lie within another, as it is not known at which scale the orbits part.
     """
-    from scipy.sparse import csr_array
+    near = nearest(points, points, _LEVELS[-1] + 1)[0][:, 1:]
+    # The rank of each row among the neighbours of its own neighbours.
+    back = near[near] == np.arange(len(near))[:, None, None]
+    ranks = np.where(back.any(axis=2), back.argmax(axis=2), len(near))
+    mutual = np.maximum(ranks, np.arange(near.shape[1])) + 1
+
+    # Evenly spaced rows form chains by their two nearest, however close another curve runs.
+    chains = [
+        members
+        for members in _members(_components(near[:, :2], np.ones_like(near[:, :2], bool)), least)
+        if np.mean(mutual[members, :2] <= 2) > _CHAIN or np.mean(mutual[members, :2] <= 3) > 0.93
+    ]
+    labels = [_components(near, mutual <= level) for level in _LEVELS]
+    sizes = np.array([np.bincount(own)[own] for own in labels])
+    lasting = []
+    for level, own in enumerate(labels):
+        for members in _members(own, least):
+            lasts = np.count_nonzero(sizes[level:, members[0]] * _SAME <= len(members))
+            is_new = not level or sizes[level - 1, members].max() < _SAME * len(members)
+            if is_new and (lasts > 1 or level + lasts == len(_LEVELS)):
+                last = labels[level + lasts - 1]
+                lasting.append((-level - lasts, level, np.flatnonzero(last == last[members[0]])))
+    lasting.sort(key=lambda entry: entry[:2])
+    others = [p for *_, p in lasting if not any(np.array_equal(p, chain) for chain in chains)]
+    return chains + others
+
+
+def _components(near: Array, linked: Array) -> Array:
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    count = len(points)
-    near = nearest(points, points, _LEVELS[-1] + 1)[0]
-    rows, ranks = np.indices(near.shape).reshape(2, -1)
-    graph = csr_array((ranks + 1, (rows, near.ravel())), shape=(count, count))
-    mutual = graph.maximum(graph.T).multiply(graph.minimum(graph.T) > 0)
-    labels = [
-        connected_components(mutual.multiply(mutual.sign() - (mutual > k + 1)) > 0, directed=False)[
-            1
-        ]
-        for k in _LEVELS
-    ]
-    sizes = np.array([np.bincount(level)[level] for level in labels])
+    ends = np.nonzero(linked)[0], near[linked]
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=(len(near), len(near)))
+    return connected_components(graph, directed=False)[1]
 
-    found = []
-    for level, own in enumerate(labels):
-        for label in np.flatnonzero(np.bincount(own) >= least):
-            members = np.flatnonzero(own == label)
-            alike = np.flatnonzero(sizes[level:, members[0]] * _SAME <= len(members))
-            seen = level and sizes[level - 1, members].max() >= _SAME * len(members)
-            # A piece that is still apart at the last level may stay so for ever.
-            lasts = len(alike) + 2 * (level + len(alike) == len(_LEVELS))
-            if not seen and lasts > 1:
-                last = labels[level + len(alike) - 1]
-                found.append((-lasts, level, np.flatnonzero(last == last[members[0]])))
-    return [members for *_, members in sorted(found, key=lambda entry: entry[:2])]
+
+def _members(labels: Array, least: int) -> Iterator[Array]:
+    return (
+        np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) >= least)
+    )

@@ -11,6 +11,7 @@ from ..data.reduction import Components
 from ..data.sample import Sample
 from ..data.span import Span
 from ..models.model import Model
+from ..models.noise import Gaussian
 from ..models.orbit import Orbit, inverse_gram, with_constant
 from .gauss_newton import Linearization, Placement
 from .nearest import Locator
@@ -86,14 +87,22 @@ def newton_pass(
     return Model(span, orbit, model.noise), squares, int(missing[0])
 
 
-def measure_pass(model: Model, rows: Any) -> tuple[Array, int]:
-    """Return each row's sum of squared standardised residuals, and the count of missing values."""
-    decoder = Decoder(model)
+def measure_pass(model: Model, rows: Any, cut: float = np.inf) -> tuple[Array, int]:
+    """Return each row's sum of squared standardised residuals, and the count of missing values.
+
+    A row that is plainly beyond `cut` gets a lower bound, which saves locating it.
+    """
+    decoder, noise, span = Decoder(model), model.noise, model.span
 
     def summands(block: Array) -> tuple[Array, Array]:
-        linked = model.noise.link(block)
-        residuals = model.noise.residuals(linked, model.eta(decoder.modes(linked)))[0]
-        return np.isnan(linked).sum(), np.vecdot(residuals, residuals)
+        linked, squares = noise.link(block), np.zeros(len(block))
+        if isinstance(noise, Gaussian) and cut < np.inf:
+            off_span = span.squares(linked, span.reduce(linked))
+            squares = np.nan_to_num(off_span) * np.mean(span.scale / noise.deviations) ** 2
+        if (near := squares <= cut).any():
+            residuals = noise.residuals(linked[near], model.eta(decoder.modes(linked[near])))[0]
+            squares[near] = np.vecdot(residuals, residuals)
+        return np.isnan(linked).sum(), squares
 
     missing, squares = sum_rows(summands, rows)
     return squares, int(missing)

@@ -1,10 +1,9 @@
 """Orbits with more harmonics than the cloud has dimensions: knots, stars and doughnuts.
 
-Nothing in the geometry fixes their coordinate. The one chosen needs the fewest harmonics, found
-by fitting many and then removing the weakest for as long as the fit bears it.
+Nothing in the geometry fixes their coordinate. The first choice needs the fewest harmonics, found
+by fitting many and removing the weakest for as long as the fit bears it. If a curve needs many
+even so, as a limit cycle does, its points are spread evenly, as time spreads them.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ _FUNCTIONS = 60  # for each dimension of the orbit
 _ROWS_PER_FUNCTION = 8
 _ROWS = 2000
 _HELD_STIFFNESS = 0.1  # a random path leaves wide holes
+_FEW_TERMS = 4
 _KEPT = 0.7  # of the terms, in each round of removal
 
 
@@ -28,8 +28,8 @@ def _regress(basis: FourierBasis, elements: Array, points: Array, stiffness: flo
     return inverse_gram(stiff) @ (design.T @ points)
 
 
-def bend(space: HomogeneousSpace, elements: Array, points: Array) -> Placement | None:
-    """Fit a series to points whose rough coordinates on a space are known."""
+def bend(space: HomogeneousSpace, elements: Array, points: Array) -> tuple[Placement, str] | None:
+    """Fit a series to points whose rough coordinates are known; name the rule that fixes them."""
     elements, points = elements[:_ROWS], points[:_ROWS]
     count, k = points.shape
     basis = smoothest(space, min(_FUNCTIONS * space.orbit.dim, count // _ROWS_PER_FUNCTION))
@@ -40,7 +40,7 @@ def bend(space: HomogeneousSpace, elements: Array, points: Array) -> Placement |
         orbit = basis.series(_regress(basis, elements[kept], points[kept]))
         return refine(Placement.near(orbit, points, elements), max_steps=steps)
 
-    rough = basis.series(_regress(basis, elements, points))
+    whole, rough = basis, basis.series(_regress(basis, elements, points))
     best = fitted(basis, Placement.nearest(rough, points).elements, slice(None), 2)
     cut = best.cut
 
@@ -58,7 +58,14 @@ def bend(space: HomogeneousSpace, elements: Array, points: Array) -> Placement |
         if trial.orbit.dim < space.orbit.dim or cost(trial) > cost(best):
             break
         basis, best = fewer, trial
-    return replace(refine(best, max_steps=4), points=points)
+    best = refine(best, max_steps=4)
+    if space.orbit.dim == 1 and len(basis.terms) > _FEW_TERMS:
+        kept = best.inliers
+        ranks = best.elements[kept, 0].argsort().argsort()[:, None] * 2 * np.pi / kept.sum()
+        even = whole.series(_regress(whole, ranks, points[kept]))
+        if (trial := Placement.nearest(even, points)).variance < 1.7 * best.variance:
+            return trial, "even"
+    return best, "smooth"
 
 
 def held_series(space: HomogeneousSpace, elements: Array, points: Array) -> Orbit:

@@ -48,6 +48,8 @@ class Cycle:
     harmonics : ndarray of complex, shape (H, n)
     drift, variance : float
         Of the phase in one step.
+    reach : float
+        The fewest slots that the phase is averaged over, if more than a radian of the cycle.
     """
 
     signal: Array
@@ -56,6 +58,7 @@ class Cycle:
     phases: Array
     drift: float
     variance: float
+    reach: float = 0.0
 
     @classmethod
     def along(cls, model: Model, motion: Motion, values: Array, timeline: Timeline) -> "Cycle":
@@ -71,17 +74,23 @@ class Cycle:
         return blank.tracked()
 
     @classmethod
-    def fit(cls, values: Array, timeline: Timeline, drift: float, guide: Array) -> "Cycle":
-        """Fit waveform and phase together, from the complex amplitude of one guiding signal."""
+    def fit(
+        cls, values: Array, timeline: Timeline, drift: float, guide: Array, window: float
+    ) -> "Cycle":
+        """Fit waveform and phase together, from the complex amplitude of a signal in a window."""
         period = 2 * np.pi / drift
         phases = drift * np.arange(len(values)) + np.unwrap(np.angle(guide))
         empty = np.zeros((1, values.shape[1]), complex)
-        cycle = cls(detrended(values, timeline, period), timeline, empty, phases, drift, np.inf)
+        cycle = cls(
+            detrended(values, timeline, period), timeline, empty, phases, drift, np.inf, window / 4
+        )
         most = int(np.clip(min(period / 2 - 0.5, len(values) / 12), 1, MAX_HARMONICS))
         for count in _doubling(most):
-            cycle = cycle.regressed(count).moved()
-            cycle = cycle.stepped(count).moved()
-        return cycle.regressed(most).pruned()
+            cycle = cycle.regressed(count).stepped(count)
+            cycle = replace(
+                cycle, drift=abs(float(cycle._turns(period).mean())) / max(round(period), 1)
+            )
+        return replace(cycle.regressed(most).pruned(), variance=cycle._diffusion(), reach=0.0)
 
     @property
     def period(self) -> float:
@@ -130,15 +139,20 @@ class Cycle:
         clear = (np.abs(self.harmonics) ** 2 / chance).max(axis=1) > 8 + np.log(len(chance))
         return replace(self, harmonics=self.harmonics[: np.flatnonzero(clear).max(initial=0) + 1])
 
-    def moved(self) -> "Cycle":
-        """Estimate the drift and the diffusion from the phases, over whole cycles."""
-        lag = max(round(self.period), 1)
-        turns = (self.phases[lag:] - self.phases[:-lag])[self.timeline.joined(lag)]
-        if len(turns) < lag:
-            return replace(self, variance=min(self.variance, 0.1 / lag))
-        return replace(
-            self, drift=abs(float(turns.mean())) / lag, variance=float(turns.var()) / lag + 1e-14
-        )
+    def _turns(self, lag: float) -> Array:
+        """Return the changes of the phase over some slots, within each stretch."""
+        steps = max(round(lag), 1)
+        return (self.phases[steps:] - self.phases[:-steps])[self.timeline.joined(steps)]
+
+    def _diffusion(self) -> float:
+        """Return the variance of a step, from how that of the turns grows between two lags.
+
+        The error of the phases adds the same at both. Less than it hides cannot be ruled out.
+        """
+        longest = max(some.stop - some.start for some in self.timeline.stretches)
+        lag = min(max(self.period, 4 * self.reach), longest / 4)
+        near, far = (float(self._turns(steps).var()) for steps in (lag, 2 * lag))
+        return max((far - near) / lag, 4 * near / longest, 1e-14)
 
     def _derivatives(self, count: int) -> tuple[Array, Array]:
         """Return the score and the information of each slot's phase, from the first harmonics."""
@@ -153,7 +167,9 @@ class Cycle:
 
     def _stiffness(self, information: Array) -> Array:
         """The phase may not bend within a cycle, or it would absorb changes of the waveform."""
-        return np.array([max(1 / self.variance, information.mean() / self.drift**2)])
+        return np.array(
+            [max(1 / self.variance, information.mean() * max(1 / self.drift, self.reach) ** 2)]
+        )
 
     def stepped(self, count: int) -> "Cycle":
         """Improve the phases by Gauss-Newton, with the first `count` harmonics."""

@@ -38,6 +38,7 @@ class Fitted:
     model: Model
     elements: Array
     rule: str
+    bent: bool
     free: bool = False
     converged: bool = True
     path: Array | None = None
@@ -67,14 +68,18 @@ def fit_model(
         if not isinstance(noise, Gaussian) or (thick and len(found) > _SIDES[1] // 2):
             return _by_em(finding.orbit, elements, found, sample, noise, plain=plain)
         model, everywhere = fit_normal(finding.orbit, elements, found, rows, noise, free=free)
-        return Fitted(model, everywhere, finding.rule, free, placement.converged)
+        return Fitted(
+            model, everywhere, finding.convention, finding.bent, free, placement.converged
+        )
 
     if name == "isotropic" and sample.complete:  # the search has fitted this very model
         orbit, span = in_input(placement, features.cloud, sample)
         model = Model(
             span, orbit, Gaussian(name, span.scale * finding.noise * finding.orbit.radius)
         )
-        fitted = Fitted(model, placement.elements, finding.rule, free, placement.converged)
+        fitted = Fitted(
+            model, placement.elements, finding.convention, finding.bent, free, placement.converged
+        )
         settled = (
             forced
             or finding.is_rounding
@@ -108,8 +113,9 @@ def _by_em(
         kept = drawn[squares[drawn] <= max(outlier_cut(squares), noise.least_cut(rows.shape[1]))]
         mixture = replace(mixture, rows=noise.link(more.values[kept])).expected().fitted(6)
     model = Model.of(mixture.orbit, mixture.noise)
-    rule = "free" if noise.name == "counts" or model.orbit.is_linear else "smooth"
-    return Fitted(model, Decoder(model).modes(rows), rule, converged=mixture.converged)
+    bent = not model.orbit.is_linear
+    rule = "smooth" if bent and isinstance(noise, Gaussian) else "free"
+    return Fitted(model, Decoder(model).modes(rows), rule, bent, converged=mixture.converged)
 
 
 def start_mixture(

@@ -14,6 +14,7 @@ from .fourier import FourierBasis, HomogeneousSpace
 from .gauss_newton import Placement, refine
 from .nearest import EXACT
 
+MISFIT = 0.1  # in radii: a series cut short errs this much where the orbit is fast
 _ROWS_PER_FUNCTION = 3  # fewer, and the regression follows the noise
 _INDEPENDENT = 0.03  # share of a harmonic that must point away from the stronger ones
 _CLEARLY_WORSE = 1.25  # ratio of squared residuals
@@ -117,7 +118,7 @@ def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[O
         orbit = expand(group, elements[kept], points[kept], size, keep)
         if orbit is None or orbit.dim < group.dim:
             return None
-        return Placement.near(orbit, points, elements)
+        return Placement.near(orbit, points, elements, MISFIT)
 
     def again(placement: Placement, keep: int) -> Placement:
         return placed(placement.elements, placement.inliers, keep) or placement

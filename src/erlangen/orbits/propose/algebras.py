@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
@@ -69,11 +70,21 @@ class Algebras:
         )
         self._seen: list[Algebra] = []
 
+    @cached_property
+    def _thickness(self) -> float:
+        """The interquartile range of the squared norms, over their median."""
+        low, middle, high = np.quantile(np.vecdot(self._points, self._points), [0.25, 0.5, 0.75])
+        return float((high - low) / middle)
+
+    @property
+    def near_sphere(self) -> bool:
+        """Whether the norms vary clearly less than a Gaussian's, as a linear orbit's must."""
+        return self._thickness < 0.8 * np.sqrt(2 / self._points.shape[1])
+
     @property
     def on_sphere(self) -> bool:
-        """Whether most points have about one norm, as those of a linear orbit must."""
-        low, middle, high = np.quantile(np.vecdot(self._points, self._points), [0.25, 0.5, 0.75])
-        return bool(high - low < 0.6 * middle * np.sqrt(2 / self._points.shape[1]) * 1.35)
+        """Whether they vary clearly less than a filled ball's too, whose figure is 2.2 / k."""
+        return self._thickness < 1.5 / self._points.shape[1]
 
     def __iter__(self) -> Iterator[Algebra]:
         yield from self._seen

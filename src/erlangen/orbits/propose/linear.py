@@ -60,13 +60,13 @@ class LinearOrbits:
     def from_algebras(self, view: View) -> Iterator[Finding]:
         """Yield orbits within every estimate of the cloud's whole symmetry algebra."""
         group = self.group
-        if (group and group.abelian) or view.is_curve or not view.algebras.on_sphere:
+        if (group and group.abelian) or view.is_curve or not view.algebras.near_sphere:
             return
         for algebra in view.algebras:
             if wants_spins(group):
                 for orbit in propose_spins(algebra, group):
                     yield from self._fitted(orbit, view, "Lie PCA")
-            if group is None or not wants_spins(group):
+            if (group is None or not wants_spins(group)) and view.algebras.on_sphere:
                 for orbit, symmetry in propose_transitive(algebra, group):
                     yield from self._fitted(orbit, view, "Lie PCA", symmetry)
 

@@ -16,15 +16,16 @@ from ..inference.cycles import WINDOW, demodulated, detrended
 _MIN_CYCLES = 4
 _WIDTHS = (0.0, 0.04, 0.12)  # half-widths of a line, relative to its frequency
 _LEVEL = 0.003  # the chance that a smooth spectrum shows a sharp line anywhere
-_STEADY = 1.3  # the kurtosis of the amplitude: 1 on a circle, and 2 for a Gaussian
+_STEADY = 0.3  # the relative variance of the squared amplitude: 0 on a circle, 1 for a Gaussian
 _MOST_LINES = 8
 
 
 class Line(NamedTuple):
-    """A frequency in radians a slot, and the complex amplitude of the signal that shows it."""
+    """A frequency in radians a slot, and a signal's complex amplitude there in a moving window."""
 
     drift: float
     amplitudes: Array
+    window: float
 
 
 def _bridged(series: Array) -> Array:
@@ -75,7 +76,15 @@ def _log_pvalues(power: Array, repeats: int, width: float) -> tuple[Array, Array
         mean(bins - gap - span + 1, bins - gap),
         mean(bins + gap, bins + gap + span - 1),
     )
-    ratios = peak / (np.maximum(below, above) + 1e-24 * power.max(axis=0) + 1e-300)
+    # The skirts of a resonance stand above the far flanks; those of a true line do not.
+    near = (
+        (mean(bins - gap - 2, bins - gap)[0] + mean(bins + gap, bins + gap + 2)[0])
+        / 2
+        * (not width)
+    )
+    ratios = peak / (
+        np.maximum(np.maximum(below, above), near) + 1e-24 * power.max(axis=0) + 1e-300
+    )
     # Under a Hann taper, each further bin adds about one degree of freedom.
     freedom = [repeats * (count[:, None] + 1) for count in (size, first + second + 1)]
     values = np.zeros(ratios.shape)
@@ -84,6 +93,17 @@ def _log_pvalues(power: Array, repeats: int, width: float) -> tuple[Array, Array
         fdtrc(freedom[0][rows, 0], freedom[1][rows, 0], ratios[rows, columns]) + 1e-300
     )
     return bins, values + np.log(max(len(bins), 1) * power.shape[1])
+
+
+def _is_steady(amplitudes: Array, *, broad: bool) -> bool:
+    """Whether a complex amplitude keeps its size as that of a Gaussian process would not.
+
+    Of m independent draws, the excess kurtosis is below x with a chance of about x^((m - 1) / 2).
+    """
+    squares, power = np.abs(amplitudes) ** 2, np.abs(np.fft.fft(amplitudes)) ** 2
+    draws = 2 * power.sum() ** 2 / (power**2).sum()
+    limit = np.clip(_LEVEL ** (2 / draws), 0.08, _STEADY) if broad else _STEADY
+    return bool(squares.var() < limit * squares.mean() ** 2)
 
 
 def spectral_lines(series: Array, timeline: Timeline, *, assume: bool = False) -> Iterator[Line]:
@@ -116,7 +136,6 @@ def spectral_lines(series: Array, timeline: Timeline, *, assume: bool = False) -
         windows = WINDOW * period * 3.0 ** np.arange(2 if broad else 8)
         for window in windows[: 1 if broad and 25 * period > length * repeats else None]:
             amplitudes = demodulated(signal, timeline, drift, window)[:, 0]
-            squares = np.abs(amplitudes[timeline.slots]) ** 2
-            if assume or np.mean(squares**2) < _STEADY * squares.mean() ** 2:
-                yield Line(drift, amplitudes)
+            if assume or _is_steady(amplitudes[timeline.slots], broad=broad):
+                yield Line(drift, amplitudes, window)
                 break

@@ -14,7 +14,8 @@ from ..data.reduction import Components
 from ..inference.bending import bend, held_series
 from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace
 from ..inference.gauss_newton import Placement
-from ..inference.harmonics import expand, has_fourier_basis, settle
+from ..inference.harmonics import MISFIT, expand, has_fourier_basis, settle
+from ..inference.nearest import EXACT
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding
 from . import rings
@@ -27,6 +28,7 @@ from .views import View, Views
 _WHITENED = 32  # leading components; later ones are mostly noise
 _RING_ROWS, _SURFACE_ROWS = 1500, 3000
 _MOSTLY = 0.7  # of a rough orbit must be visited, for its coordinates to be worth improving
+_THICK = 0.08  # in radii
 _ROOMY = 16  # harmonics that span more directions than this need not bend to fit
 
 
@@ -104,7 +106,7 @@ class SeriesOrbits:
         placement = replace(
             Placement.nearest(orbit, self.cloud.points), converged=mixture.converged
         )
-        return Finding(placement, "free" if orbit.is_linear else "smooth", "mixture")
+        return _series_finding(placement, "free", "mixture")
 
     def from_trials(self, trials: list[tuple[Finding, View]]) -> Iterator[Finding]:
         """Add harmonics to the best linear trial of each group, which may have had too few."""
@@ -134,7 +136,10 @@ class SeriesOrbits:
         for group, elements in guesses:
             orbit = held_series(HomogeneousSpace.defining(group), elements, self.cloud.points)
             yield Finding(
-                Placement.near(orbit, self.cloud.points, elements), "time", "slow functions"
+                Placement.near(orbit, self.cloud.points, elements),
+                "time",
+                "slow functions",
+                bent=not orbit.is_linear,
             )
 
     def _orbits_of(self, functions: Array, *, spins: bool) -> Iterator[tuple[Orbit, Array]]:
@@ -170,17 +175,25 @@ class SeriesOrbits:
             orbit, rule = fitted
             if self.group is None:
                 orbit = replace(orbit, representation=smallest_form(orbit.representation))
-            rule = rule if rule != "free" or orbit.is_linear else "smooth"
-            linear = Finding(Placement.nearest(orbit, points), rule, proposal)
+            slack = EXACT if rule == "free" else MISFIT
+            linear = _series_finding(Placement.nearest(orbit, points, slack), rule, proposal)
             yield linear
             if orbit.representation.dim > _ROOMY or (linear.undistorted and not linear.objection):
                 return
-        if space.orbit.dim <= 2 and (bent := bend(space, elements, self._leading(rows))):
+        if space.orbit.dim <= 2 and (result := bend(space, elements, self._leading(rows))):
+            bent, rule = result
             orbit, kept = bent.orbit, bent.inliers
             if points.shape[1] > bent.points.shape[1]:
                 known = points[rows[: len(kept)][kept]]
                 orbit = Orbit.regress(orbit.representation, orbit.base, bent.elements[kept], known)
-            yield Finding(Placement.nearest(orbit, points), "smooth", proposal)
+            finding = Finding(Placement.nearest(orbit, points), rule, proposal, bent=True)
+            if finding.noise < _THICK:  # so supple a curve could follow chance in thicker noise
+                yield finding
+
+
+def _series_finding(placement: Placement, rule: str, proposal: str) -> Finding:
+    bent = rule == "free" and not placement.orbit.is_linear
+    return Finding(placement, "smooth" if bent else rule, proposal, bent=bent)
 
 
 def _is_rough_orbit(trial: Finding) -> bool:

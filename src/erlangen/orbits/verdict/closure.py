@@ -10,6 +10,7 @@ from .residuals import HeldOut, rms
 # Among independent draws, the wait for the next point outlasts k others with chance 2^-k.
 _NEIGHBORS = 20
 _STEADY_NEIGHBORS = 5  # evenly spaced rows leave no such waits
+_LONG = 1.05  # whole turns of photographed objects stay below 0.95, and parts exceed 1.3
 _PREDICTED = 0.3  # of a step; clusters in no pattern give 0.45 or more
 _STEADY = 0.45  # the median log-ratio of successive steps; independent draws have 1.1
 
@@ -19,18 +20,20 @@ def _positions(held: HeldOut) -> Array:
     return np.arctan2(held.places[:, 1], held.places[:, 0])
 
 
-def _is_steady(steps: Array) -> bool:
-    return median(np.abs(np.diff(np.log(steps + 1e-300)))) < _STEADY
+def _ordered(held: HeldOut) -> Array:
+    return held.points[np.argsort(held.elements[:, 0])]
 
 
-def _steps(held: HeldOut) -> tuple[Array, Array]:
-    """Return the rows in the order of their angles, and the distances between neighbours."""
-    ordered = held.points[np.argsort(held.elements[:, 0])]
-    return ordered, np.linalg.norm(ordered - np.roll(ordered, 1, axis=0), axis=1)
+def _is_steady(ordered: Array) -> bool:
+    """Whether the rows follow one another at even steps, which the noise does not hide."""
+    once, thrice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 3))
+    return median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY and median(
+        thrice
+    ) > 1.3 * median(once)
 
 
 def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
-    """Follow the links between mutual neighbours, in the data's own space.
+    """Follow the links between neighbours, in the data's own space.
 
     Returns whether they lead from most rows round the circle and back, and the number of pieces
     that they leave. An open curve has no such loop, even if it winds several times. Where
@@ -41,12 +44,15 @@ def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
 
     points, count, n_neighbors = held.leading, len(held.leading), _NEIGHBORS // (1 + strands)
     angles = held.elements[:count, 0]
-    if _is_steady(_steps(held)[1]) and _is_steady(np.diff(np.sort(_positions(held)))):
+    if _is_steady(_ordered(held)):
         points, n_neighbors = held.points[:count], _STEADY_NEIGHBORS
-    near = nearest(points, points, min(n_neighbors, count // 4 + 1) + 1)[0]
-    linked = np.zeros((count, count), dtype=bool)
-    linked[np.arange(count)[:, None], near] = True
-    first, second = np.nonzero(linked & linked.T)
+    # Two rows are linked by the geometric mean of their ranks among each other's neighbours,
+    # which lets a sparse stretch hold on to a dense one.
+    reach = min(n_neighbors, count // 4 + 1)
+    near = nearest(points, points, 3 * reach + 1)[0]
+    ranks = np.full((count, count), count, dtype=np.int32)
+    ranks[np.arange(count)[:, None], near] = np.arange(near.shape[1])
+    first, second = np.nonzero(ranks * ranks.T <= reach**2)
 
     # In the double cover of the circle, a link that passes the angle 0 changes sheets. A loop
     # leads from a row to its own copy on the other sheet.
@@ -67,19 +73,22 @@ def has_long_step(held: HeldOut) -> bool:
     step, and not with three times a step, allows for distances that level off, as those between
     images do, and for the constant that noise adds to them.
     """
-    (ordered, steps), count = _steps(held), len(held.points)
-    least = 1 if _is_steady(steps) else 3
+    ordered, count = _ordered(held), len(held.points)
     sums = np.cumsum(np.r_[ordered, ordered], axis=0)
 
-    def ratio(run: int) -> float:
+    def ratios(run: int) -> Array:
         means = sums[run : run + count] - sums[:count]
         once, thrice = (np.linalg.norm(means - np.roll(means, k * run, 0), axis=1) for k in (1, 3))
         sides = [sum(np.roll(thrice, k * run) for k in ks) / 3 for ks in [(1, 2, 3), (-3, -4, -5)]]
-        return float(np.max(once / np.max(sides, axis=0)))
+        return np.sort(once / np.max(sides, axis=0))
 
+    if _is_steady(ordered):
+        second, first = ratios(1)[-2:]
+        # Where steps hardly vary, one that stands alone is a break although it is shorter.
+        return bool(first > min(_LONG, max(1.2 * second, 0.85 * _LONG)))
     # Among many rows `loop` is the finer test, and noise alone can make a short step look long.
     limit = 1.1 if count <= 12 * _NEIGHBORS else 1.6
-    return ratio(max(count // 48, least)) + ratio(max(count // 36, least + 1)) > 2 * limit
+    return bool(ratios(max(count // 48, 2))[-1] + ratios(max(count // 36, 3))[-1] > 2 * limit)
 
 
 def clusters(held: HeldOut) -> Array | None:
@@ -102,7 +111,12 @@ def clusters(held: HeldOut) -> Array | None:
     )
     spreads = np.bincount(labels, 2 - 2 * np.cos(positions - centers[labels])) / sizes
     repeats = (sizes >= 3) & (spreads < (1.6 * deviation) ** 2)
-    return labels if sizes[repeats].sum() > 0.75 * count else None
+    # One place where the rows dwell leaves a ring a ring.
+    return (
+        labels
+        if sizes[repeats].sum() > 0.65 * count and sizes.max() < 0.9 * sizes[repeats].sum()
+        else None
+    )
 
 
 def predicts_clusters(held: HeldOut, labels: Array) -> bool:
@@ -142,4 +156,4 @@ def extrapolates(held: HeldOut) -> bool:
     visited = np.linalg.svd(held.projections - held.projections.mean(axis=0), compute_uv=False)
     whole = np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)
     clear = visited[-1] / np.sqrt(len(held.points)) > 7 * held.noise * orbit.radius
-    return bool(held.noise < 0.05 and (clear or whole[0] < 1.5 * whole[-1]))
+    return bool(held.noise < 0.05 and held.isotropic and (clear or whole[0] < 1.5 * whole[-1]))

@@ -37,11 +37,14 @@ class Finding(HeldOut):
         Where the first guess came from.
     symmetry : Symmetry or None
         The cloud's whole symmetry, if the orbit was found within it.
+    bent : bool
+        Whether the harmonics share directions, so that the action is not linear.
     """
 
     rule: str = "free"
     proposal: str = ""
     symmetry: Symmetry | None = None
+    bent: bool = False
 
     @property
     def representation(self) -> Representation:
@@ -74,9 +77,10 @@ class Finding(HeldOut):
     @property
     def exact(self) -> bool:
         """Whether finitely many weights fit the points to the noise."""
-        return (
-            self.rule == "free" and self.undistorted and (self.isotropic or self.width < 3 * THIN)
-        )
+        if self.rule != "free" or not self.undistorted:
+            return False
+        # Under thick noise, a series with every low harmonic would fit any loop as well.
+        return self.width < 3 * THIN or (self.isotropic and self.proposal != "mixture")
 
     @cached_property
     def shared(self) -> bool:
@@ -144,7 +148,7 @@ class Finding(HeldOut):
         if self.exact and self.noise < THIN:
             return None
         # Large weights bring a true orbit near itself, and thick noise strays across any ring.
-        allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 6 * self.noise**2)
+        allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 4.5 * self.noise**2)
         allowed = max(allowed, _PATH_HOLES) if self.rule == "time" else allowed  # time tells apart
         return "folded" if shape.ambiguous_share(self) > allowed else None
 
@@ -175,12 +179,18 @@ class Finding(HeldOut):
         """Whether the harmonics leave no room for more, in a linear action."""
         return self.representation.dim >= len(self.orbit.center) - 1
 
+    @property
+    def convention(self) -> str:
+        """The rule, allowing that a series cut short fixes its coordinates by convention too."""
+        cut_short = self.rule == "free" and not (self.undistorted or self.spans_all)
+        return "smooth" if cut_short else self.rule
+
     @cached_property
     def conclusive(self) -> bool:
         """Whether this is an orbit and nothing is left for another to explain."""
         if self.objection or self.shared or self.layered:
             return False
-        if self.proposal == "mixture" or self.rule in ("smooth", "time"):
+        if self.proposal == "mixture" or self.bent or self.rule == "time":
             return self.undistorted and not self.wide  # it has every harmonic above the noise
         if self.rule != "free":
             # A curve whose strands were joined wrongly can be spread evenly too.
@@ -208,12 +218,23 @@ def best_of(findings: list[Finding]) -> Finding | None:
     """Return the finding that describes the cloud best, whether it makes an orbit of it or not."""
     best = None
     for found in findings:  # earlier findings are simpler, so a later one must do clearly better
-        if best is None or _standing(found, _CLEARLY_MORE) > _standing(best):
+        larger = best is not None and found.representation.dim > best.representation.dim
+        if best is None or _standing(
+            found, _CLEARLY_MORE + 2 * larger * found.score.error
+        ) > _standing(best):
             best = found
     if best is None or best.objection or best.conclusive:
         return best
     closer = (found for found in findings if _overrules(found, best))
     return max(closer, key=lambda found: found.score.value, default=best)
+
+
+def vetoes(refused: Finding | None, accepted: Finding) -> bool:
+    """Whether a fit under a likelier noise model shows the cloud better, and as no orbit."""
+    if refused is None or refused.objection in (None, "blob") or accepted.exact:
+        return False
+    as_simple = refused.representation.dim <= 2 * accepted.representation.dim
+    return refused.score.value > accepted.score.value and (as_simple or refused.spans_cloud)
 
 
 def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, float]:

@@ -13,7 +13,7 @@ from ..models.priors import normalize
 from .coverage import ball_log_volume
 from .residuals import HeldOut
 
-_HOLLOW = 0.35  # of the density on the ring; noise a third of its radius gives 0.2
+_HOLLOW = 0.16  # of the density on the ring, besides what thick noise spills into the middle
 _NODES = 89  # a Fibonacci number, so that the leading probes are evenly spread
 _EXPONENTS = np.array([1.0, 2, 4, 8, 16, 32])  # from heavy tails to a filled ellipsoid
 
@@ -106,4 +106,4 @@ def is_filled(held: HeldOut) -> bool:
     radii = np.linalg.norm(design @ (inverse_gram(design) @ (design.T @ circle)), axis=1)
     low, middle, high = np.quantile(radii, [0.25, 0.5, 0.75])
     expected = (0.4 * middle) ** 2 / (high**2 - low**2 + 1e-300) * len(radii) / 2
-    return bool(np.count_nonzero(radii < 0.4 * middle) > _HOLLOW * expected)
+    return bool(np.count_nonzero(radii < 0.4 * middle) > (_HOLLOW + 2 * held.noise**2) * expected)
