@@ -186,7 +186,8 @@ def _temperature(fitted: Fitted, sample: Sample, kept: Array) -> float:
     axes = np.linalg.qr((model.span.maps * roots.mean(axis=0)).T)[0]
     k, n, dim = axes.shape[1], rows.shape[1], model.orbit.dim
     inside = np.sum((residuals @ axes) ** 2) / max(k - dim, 1)
-    return float(learning**2 * max(inside / (np.sum(residuals**2) / max(n - dim, 1)), 1))
+    overall = max(np.sum(residuals**2) / max(n - dim, 1), 1.0 * (model.noise.name == "counts"))
+    return float(learning**2 * max(inside / overall / 1.2, 1))  # the axes fit each row only roughly
 
 
 def _unevenness(finding: Finding) -> float:
@@ -201,12 +202,13 @@ def _unevenness(finding: Finding) -> float:
 def _warp(rule: str, unevenness: float, count: int) -> float:
     """Return the error that the choice of coordinates may add, in radians.
 
-    Under a convention, it is taken to be the distance to the other natural one, constant speed.
+    Under a convention, it is judged by the distance to the other natural one, constant speed,
+    with half as much again since that errs too.
     """
     if rule in ("free", "time"):
         return 0.0
     # Even random draws stray from even spacing, as a Brownian bridge does.
-    return float(np.hypot(unevenness, 2 * np.pi / np.sqrt(12 * count) * (rule == "even")))
+    return float(np.hypot(1.5 * unevenness, 2 * np.pi / np.sqrt(12 * count) * (rule == "even")))
 
 
 def _symmetry(finding: Finding) -> Symmetry:

@@ -56,11 +56,15 @@ class Inquiry:
         )
 
     def _fit(self, finding: Finding, features: Features, verdict: str = "orbit") -> Fit:
+        evidence = Evidence.of(finding, verdict)
+        if finding.is_varying_cycle:
+            finding = self._searches_of(features)[0].series.evened(finding)
+            evidence = replace(evidence, unevenness=Evidence.of(finding).unevenness)
         fitted = fit_model(
             finding, features, self.sample, forced=self.noise != "auto", plain=verdict != "orbit"
         )
         details = {"spectrum": features.cloud.spectrum, "requested": self.requested}
-        return orbit_fit(fitted, Evidence.of(finding, verdict), self.sample, **details)
+        return orbit_fit(fitted, evidence, self.sample, **details)
 
     def _nothing(self) -> Fit:
         return no_fit(
@@ -87,15 +91,12 @@ class Inquiry:
         if readings.are_counts:
             return None
         found = (search.run(QUICK) for search in self._searches_of(readings.plain))
-        # A narrow column may hide a part of the orbit, unless noise is left over or none is narrow.
-        return best_of(
-            [
-                f
-                for f in filter(None, found)
-                if f.noise < _CLEAN
-                and (f.is_rounding or (f.isotropic and not f.spans_all) or readings.alike)
-            ]
-        )
+        return best_of([f for f in found if f and f.noise < _CLEAN and self._hides_nothing(f)])
+
+    def _hides_nothing(self, finding: Finding) -> bool:
+        """Whether no narrow column can hold a part of the orbit that the finding lacks."""
+        leaves_noise = finding.isotropic and not finding.spans_all
+        return leaves_noise or finding.is_rounding or finding.uses_every_axis or self.readings.alike
 
     @cached_property
     def best(self) -> tuple[Finding | None, Features]:
@@ -109,8 +110,10 @@ class Inquiry:
         refusals = []
         for features in readings if self.noise == "auto" else readings.named(self.noise):
             searches = self._searches_of(features) if len(self.sample) >= MIN_POINTS else []
+            # Once the cloud has shown what it is, other noise models get a shorter hearing.
+            shown = any(other and other.objection != "blob" for other, _ in refusals)
             for search in searches:
-                search.run(depth)
+                search.run(COARSE if shown else depth)
             best = best_of([finding for search in searches for finding in search.findings])
             if (
                 best

@@ -1,6 +1,6 @@
 """Features: the sample, transformed so that one kind of noise has one size in every direction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import tee
@@ -87,6 +87,7 @@ class Readings:
             yield self.plain
             return
         values = noise_named(noise).link(self._sample.values)
+        tables: Iterable[Array]
         if noise == "counts":
             tables = [stabilized_counts(values, self._counters)]
         elif noise == "multiplicative":
@@ -94,7 +95,11 @@ class Readings:
         else:
             # Blocks may still depend on each other through high harmonics, so try them together.
             blocks = self.blocks[:4] if len(self.blocks) > 1 else []
-            tables = [self._standardized[:, columns] for columns in (self._relevant, *blocks)]
+            tables = (
+                _in_noise_units(self._standardized[:, own])
+                for own in (self._relevant, *blocks)
+                if len(own)
+            )
         for table in tables:
             if table.size and (np.nanmax(table, axis=0) > np.nanmin(table, axis=0)).any():
                 yield Features.of(noise, table, complete=self._sample.complete)
@@ -206,6 +211,15 @@ def _residuals(values: Array, features: Array) -> Array:
     features /= np.abs(features).max() or 1.0
     near = nearest(features[:_ANCHORS], features, _NEIGHBORS + 1)[0]
     return values[: len(near)] - sum(values[column] for column in near.T[1:]) / (near.shape[1] - 1)
+
+
+def _in_noise_units(standardized: Array) -> Array:
+    """Divide each column by how far it strays from the means of the nearest rows."""
+    pilot = np.clip(np.nan_to_num(standardized[:_POOL]), -10, 10)
+    deviations = np.ones(pilot.shape[1])
+    for _ in range(2 if len(pilot) >= _ANCHORS else 0):
+        deviations = np.sqrt(np.mean(_residuals(pilot, pilot / deviations) ** 2, axis=0)) + 0.02
+    return standardized / deviations
 
 
 def _log_likelihood(residuals: Array) -> float:

@@ -17,7 +17,7 @@ from ..models.priors import Grid, Prior
 from .fourier import FourierBasis
 
 _TOLERANCE = 5e-4  # nats a row: a round that gains less has converged
-_NEGLIGIBLE = 0.05  # nats a row: a harmonic that adds less cannot improve the coordinate
+_NEGLIGIBLE = 0.03  # of the residual deviance: a harmonic that explains less only frees the angle
 _PROBE_ROWS = 1000  # enough to find the widest direction of the residuals
 
 
@@ -145,13 +145,14 @@ class Mixture:
     def with_harmonics(self, rich: FourierBasis) -> "Mixture":
         """Add terms of a richer basis while they explain more than a detour into noise would.
 
-        A term must gain more than its number of coefficients (Akaike). Residuals that are
+        A term must gain more than Schwarz's price for its coefficients. Residuals that are
         correlated across columns raise that price, since a longer curve could always follow
         their widest direction, at the cost of its coordinate.
         """
         design = rich(self.grid.elements)
         chosen = list(map(rich.labels.index, self.basis.labels))
         current, (count, n) = self, self.rows.shape
+        price = max(np.log(count) / 2, 1)
         while rest := [term for term in range(len(rich.terms)) if term not in chosen]:
             used = np.r_[0, *(rich.blocks[term] for term in sorted(chosen))]
             coefficients = np.zeros((design.shape[1], n))
@@ -165,9 +166,9 @@ class Mixture:
             for term in rest:
                 own = rich.blocks[term]
                 solved = np.linalg.solve(hessian[:, own, own], gradient[:, own, None])[..., 0]
-                gains[term] = np.sum(solved * gradient[:, own]) / 2 - solved.size - np.log(count)
+                gains[term] = np.sum(solved * gradient[:, own]) / 2 - solved.size * price
             best = max(gains, key=lambda term: gains[term])
-            if gains[best] < count * (current._detour + _NEGLIGIBLE):
+            if gains[best] < count * (current._detour + _NEGLIGIBLE * n / 2):
                 break
             chosen.append(best)
             basis = rich.select(chosen)

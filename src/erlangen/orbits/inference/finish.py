@@ -64,10 +64,19 @@ def fit_model(
     def in_noise(noise: Noise) -> Fitted:
         rows, found = noise.link(sample.values), features.rows[placement.inliers]
         elements = placement.elements[placement.inliers]
-        thick = finding.orbit.dim == 1 and finding.noise > _THICK and finding.undistorted
-        if not isinstance(noise, Gaussian) or (thick and len(found) > _SIDES[1] // 2):
+        if not isinstance(noise, Gaussian):
             return _by_em(finding.orbit, elements, found, sample, noise, plain=plain)
         model, everywhere = fit_normal(finding.orbit, elements, found, rows, noise, free=free)
+        # The span is in units of the noise.
+        thick = (
+            model.orbit.dim == 1 and _THICK * model.orbit.radius < 1 and len(found) > _SIDES[1] / 2
+        )
+        if (
+            thick
+            and finding.rule != "even"
+            and (finding.undistorted or finding.proposal == "mixture")
+        ):
+            return _by_em(model.orbit, everywhere[found], found, sample, noise, plain=plain)
         return Fitted(
             model, everywhere, finding.convention, finding.bent, free, placement.converged
         )
@@ -146,9 +155,10 @@ def start_mixture(
 
 
 def fit_mixture(start: Mixture, rich: FourierBasis, rounds: int = 10) -> Mixture:
-    """Add harmonics and run EM, twice: better coordinates show more of them."""
+    """Choose harmonics and run EM, twice: better coordinates may need others, or fewer."""
     first = start.with_harmonics(rich).fitted(rounds)
-    return first.with_harmonics(rich).fitted(rounds)
+    again = replace(start, weights=first.weights, noise=first.noise, prior=first.prior)
+    return again.regressed(6).with_harmonics(rich).fitted(rounds)
 
 
 def regressed_model(

@@ -14,7 +14,6 @@ from .fourier import FourierBasis, HomogeneousSpace
 from .gauss_newton import Placement, refine
 from .nearest import EXACT
 
-MISFIT = 0.1  # in radii: a series cut short errs this much where the orbit is fast
 _ROWS_PER_FUNCTION = 3  # fewer, and the regression follows the noise
 _INDEPENDENT = 0.03  # share of a harmonic that must point away from the stronger ones
 _CLEARLY_WORSE = 1.25  # ratio of squared residuals
@@ -109,8 +108,13 @@ def faithful(orbit: Orbit, elements: Array) -> Array:
     return orbit.group.exp(elements @ np.rint(weights @ np.linalg.pinv(basis)))
 
 
-def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[Orbit, str] | None:
-    """Fit an orbit from rough coordinates of some rows; also name the rule that fixes them."""
+def settle(
+    group: Group, elements: Array, rows: Array, points: Array, slack: float
+) -> tuple[Orbit, str] | None:
+    """Fit an orbit from rough coordinates of some rows; also name the rule that fixes them.
+
+    No row within `slack` radii is an outlier.
+    """
     size, some, few = (count * group.dim for count in (64, 24, 8))
     size = min(size, len(points) // _ROWS_PER_FUNCTION)
 
@@ -118,7 +122,7 @@ def settle(group: Group, elements: Array, rows: Array, points: Array) -> tuple[O
         orbit = expand(group, elements[kept], points[kept], size, keep)
         if orbit is None or orbit.dim < group.dim:
             return None
-        return Placement.near(orbit, points, elements, MISFIT)
+        return Placement.near(orbit, points, elements, slack)
 
     def again(placement: Placement, keep: int) -> Placement:
         return placed(placement.elements, placement.inliers, keep) or placement

@@ -9,13 +9,12 @@ import numpy as np
 
 from ..._typing import Array
 from ...groups import SO2, SO3, Group
-from ..data.neighbors import median, spacing
+from ..data.neighbors import median, nearest, spacing
 from ..data.reduction import Components
 from ..inference.bending import bend, held_series
 from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace
 from ..inference.gauss_newton import Placement
-from ..inference.harmonics import MISFIT, expand, has_fourier_basis, settle
-from ..inference.nearest import EXACT
+from ..inference.harmonics import expand, has_fourier_basis, settle
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding
 from . import rings
@@ -76,12 +75,32 @@ class SeriesOrbits:
                 orders.append(angles)
                 yield from self.improved(CIRCLE.orbit, angles, rows, proposal)
 
-        for metric in (raw, white):
-            yield from along(rings.fine_tour_angles(raw, metric), "tour")
+        yield from along(rings.fine_tour_angles(raw), "tour")
+        if self._dimension > 1.75:
+            return
+        yield from along(rings.fine_tour_angles(raw, white), "tour")
         for metric in (raw, white) if len(rows) > 40 else ():
             yield from along(
                 rings.spectral_angles(raw, diffusion_coordinates(metric, 12, 2)), "spectral"
             )
+
+    @cached_property
+    def _dimension(self) -> float:
+        """The power of the radius that neighbourhoods grow by, or 0 if the rows are too few."""
+        points = self._leading(self.cloud.core[:_RING_ROWS])
+        if len(points) < 800:
+            return 0.0
+        radii = np.median(nearest(points[:200], points, 49)[1], axis=0)
+        return float(np.log(4) / np.log(radii[48] / radii[12] + 1e-9))
+
+    @cached_property
+    def _slack(self) -> float:
+        """A series cut short errs by about a step where the rows are sparse; this is in radii."""
+        points = self._leading(self.cloud.core[:_RING_ROWS])
+        radius = np.sqrt(np.median(np.vecdot(points, points)))
+        return (
+            float(np.quantile(spacing(points, 1, 300), 0.85) / radius) if len(points) < 800 else 0.1
+        )
 
     @cached_property
     def _has_outliers(self) -> bool:
@@ -94,8 +113,10 @@ class SeriesOrbits:
             angles, count = clustered
             size = min(count - 2 if count < len(rows) else count // 2, 64)
             if orbit := expand(SO2, angles, self.cloud.points[rows], size, size):
-                rule = "free" if orbit.representation.dim <= count / 2 else "even"
-                yield Finding(Placement.nearest(orbit, self.cloud.points), rule, "clusters")
+                rule = "free" if orbit.representation.dim <= min(count / 2, size - 4) else "even"
+                yield Finding(
+                    Placement.nearest(orbit, self.cloud.points, self._slack), rule, "clusters"
+                )
 
     def _by_em(self, rows: Array) -> Finding:
         mixture = rings.thick_ring(self._leading(rows)[:, :20])
@@ -107,6 +128,16 @@ class SeriesOrbits:
             Placement.nearest(orbit, self.cloud.points), converged=mixture.converged
         )
         return _series_finding(placement, "free", "mixture")
+
+    def evened(self, ring: Finding) -> Finding:
+        """Spread the rows of a ring evenly, as time spreads those of a cycle."""
+        kept, points = ring.placement.inliers, self.cloud.points
+        ranks = (
+            ring.placement.elements[kept, 0].argsort().argsort()[:, None] * 2 * np.pi / kept.sum()
+        )
+        orbit = held_series(CIRCLE, ranks, points[kept])
+        placement = Placement.nearest(orbit, points, ring.placement.slack)
+        return Finding(placement, "even", ring.proposal, bent=not orbit.is_linear)
 
     def from_trials(self, trials: list[tuple[Finding, View]]) -> Iterator[Finding]:
         """Add harmonics to the best linear trial of each group, which may have had too few."""
@@ -171,16 +202,16 @@ class SeriesOrbits:
                 elements, rough.base / np.linalg.norm(rough.base)
             )
             space, elements = SPHERE, SPHERE.locate(directions)
-        elif fitted := settle(group, elements, rows, points):
+        elif fitted := settle(group, elements, rows, points, self._slack):
             orbit, rule = fitted
             if self.group is None:
                 orbit = replace(orbit, representation=smallest_form(orbit.representation))
-            slack = EXACT if rule == "free" else MISFIT
-            linear = _series_finding(Placement.nearest(orbit, points, slack), rule, proposal)
+            linear = _series_finding(Placement.nearest(orbit, points, self._slack), rule, proposal)
             yield linear
             if orbit.representation.dim > _ROOMY or (linear.undistorted and not linear.objection):
                 return
-        if space.orbit.dim <= 2 and (result := bend(space, elements, self._leading(rows))):
+        supple = space.orbit.dim <= 2 and self._dimension < space.orbit.dim + 0.6
+        if supple and (result := bend(space, elements, self._leading(rows)[:, :_ROOMY])):
             bent, rule = result
             orbit, kept = bent.orbit, bent.inliers
             if points.shape[1] > bent.points.shape[1]:

@@ -15,6 +15,7 @@ from .algebras import Algebras, polynomials
 from .normals import LocalShape, VanishingPolynomials
 
 _FEW_COLUMNS = 16  # beyond this, work that grows as a high power of the columns shows
+_STRETCH = 16  # the ratio of the longest axis to the shortest, in a view of more columns
 _SCREENED = 2000  # rows; enough for neighbours to lie close on an orbit in R^48
 
 
@@ -116,6 +117,9 @@ class Views:
     @staticmethod
     def _of(cloud: Components) -> list[View]:
         ranks = [k for k in cloud.ranks if 2 <= k <= min(MAX_DIM, len(cloud.core) // 3)]
+        # Many components that fade away are a series without end, and algebra on them is dear.
+        steep = cloud.variances < cloud.variances[0] / _STRETCH**2
+        ranks = [k for k in ranks if k <= _FEW_COLUMNS or not steep[k - 1]]
         return [View(cloud.points[:, :k], cloud.core) for k in ranks]
 
     @cached_property

@@ -26,10 +26,10 @@ def _ordered(held: HeldOut) -> Array:
 
 def _is_steady(ordered: Array) -> bool:
     """Whether the rows follow one another at even steps, which the noise does not hide."""
-    once, thrice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 3))
+    once, twice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 2))
     return median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY and median(
-        thrice
-    ) > 1.3 * median(once)
+        twice
+    ) > 1.28 * median(once)
 
 
 def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
@@ -86,9 +86,9 @@ def has_long_step(held: HeldOut) -> bool:
         second, first = ratios(1)[-2:]
         # Where steps hardly vary, one that stands alone is a break although it is shorter.
         return bool(first > min(_LONG, max(1.2 * second, 0.85 * _LONG)))
-    # Among many rows `loop` is the finer test, and noise alone can make a short step look long.
-    limit = 1.1 if count <= 12 * _NEIGHBORS else 1.6
-    return bool(ratios(max(count // 48, 2))[-1] + ratios(max(count // 36, 3))[-1] > 2 * limit)
+    if count > 12 * _NEIGHBORS:  # `loop` is then the finer test, and noise would mislead this one
+        return False
+    return bool(ratios(max(count // 48, 2))[-1] + ratios(max(count // 36, 3))[-1] > 2.1 * _LONG)
 
 
 def clusters(held: HeldOut) -> Array | None:

@@ -20,6 +20,7 @@ _SEARCH_GAIN = 6.0  # nats in all that the best of thousands of possible orbits 
 _HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
+_NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
 _MIN_CLUSTERS = 7  # fewer lie on some ring in any arrangement that is at all regular
 _BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
@@ -98,7 +99,9 @@ class Finding(HeldOut):
             return False
         if self.isotropic and self.noise < 5 * THIN and not self.wide:
             return False
-        return not self.fills_cloud and self.cross_section.has_edge
+        # Noise has a kurtosis of 3 or more, and a sheet 1.8 or less. Between, look for its order.
+        edge = 2.3 if self.wide or self.in_strands else 2.05
+        return not self.fills_cloud and self.cross_section.kurtosis < edge
 
     @property
     def promising(self) -> bool:
@@ -141,7 +144,7 @@ class Finding(HeldOut):
         looped, pieces = closure.loop(self, strands=self.layered)
         if not looped:
             return "pieces" if pieces > 1 else "open"
-        return "open" if closure.has_long_step(self) else None
+        return "open" if self.coverage < _NEARLY_CLOSED or closure.has_long_step(self) else None
 
     def _coordinate(self) -> str | None:
         """Is the coordinate determined? Few rows may be as near to a distant part of the orbit."""
@@ -158,7 +161,9 @@ class Finding(HeldOut):
         if dim > 1 and self.probes.lacks_a_dimension(self.places, self.noise * self.orbit.radius):
             return "strands"
         if self.layered and self.cross_section.width > _BAND / min(dim, 2):
-            return "sheet"
+            # The turns of one motion may differ more, if they run through each other.
+            if dim > 1 or not shape.is_trajectory(self) or closure.loop(self, strands=True)[1] > 1:
+                return "sheet"
         if self.symmetry and self.noise > 2 * THIN and not self.radial:
             return "ellipsoid"
         return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
@@ -180,10 +185,22 @@ class Finding(HeldOut):
         return self.representation.dim >= len(self.orbit.center) - 1
 
     @property
+    def is_varying_cycle(self) -> bool:
+        """Whether this is a ring of strands, whose residuals are no noise to fix an angle by."""
+        algebraic = self.algebraic and (self.undistorted or self.spans_all)
+        return self.orbit.dim == 1 and self.scatter > 2 * THIN and not algebraic and self.in_strands
+
+    @property
     def convention(self) -> str:
         """The rule, allowing that a series cut short fixes its coordinates by convention too."""
-        cut_short = self.rule == "free" and not (self.undistorted or self.spans_all)
-        return "smooth" if cut_short else self.rule
+        # Few rows cannot tell a misfit from noise, but weights that algebra finds are finite.
+        unsure = self.wide and self.width > 3 * THIN and not self.algebraic
+        cut_short = unsure or not (self.undistorted or self.spans_all)
+        return "smooth" if cut_short and self.rule == "free" else self.rule
+
+    @property
+    def algebraic(self) -> bool:
+        return self.proposal in ("quadrics", "Lie PCA")
 
     @cached_property
     def conclusive(self) -> bool:

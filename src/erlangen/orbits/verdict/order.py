@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._typing import Array
 
-_MIN_ORDER = 5
+_MIN_ORDER = 7
 _REGULAR = 0.3  # of a step: how far each may differ from the mean, as coordinates may be warped
 
 
@@ -41,6 +41,7 @@ def _by_coherence(ordered: Array) -> int | None:
     for order in np.flatnonzero(np.abs(moments[_MIN_ORDER:]) > least) + _MIN_ORDER:
         sites = np.rint((order * ordered + np.angle(moments[order])) / (2 * np.pi)) % order
         strongest = abs(moments[order]) >= np.abs(moments[order // 2 : 2 * order]).max()
-        if strongest and len(np.unique(sites)) == order:
+        visits = np.bincount(sites.astype(int), minlength=order)
+        if strongest and visits.min() > visits.mean() / 2:
             return int(order)
     return None

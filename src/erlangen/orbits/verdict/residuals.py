@@ -9,7 +9,7 @@ from ..._typing import Array
 from ..data.neighbors import nearest
 from ..inference.gauss_newton import Placement
 from ..inference.nearest import EXACT
-from ..models.orbit import Orbit, inverse_gram, with_constant
+from ..models.orbit import Orbit, with_constant
 from .coverage import Probes
 
 ROWS = 1000  # enough for every question
@@ -82,10 +82,16 @@ class HeldOut:
         return max(len(self.orbit.center) - self.orbit.dim, 1)
 
     @cached_property
+    def _hat(self) -> Array:
+        """Rows whose products are the entries of the regression's hat matrix."""
+        design = with_constant(self.standard)
+        sizes, axes = np.linalg.eigh(design.T @ design * (self.n_inliers / len(design)))
+        return design @ (axes / np.sqrt(np.maximum(sizes, 1e-15 * sizes[-1])))
+
+    @cached_property
     def residuals(self) -> Array:
         """Each is divided by one less its leverage, as in Allen's PRESS."""
-        orbit, design = self.orbit, with_constant(self.standard)
-        leverage = np.vecdot(design @ inverse_gram(design), design) * len(design) / self.n_inliers
+        orbit, leverage = self.orbit, np.vecdot(self._hat, self._hat)
         # A point's own coordinates use up some of its dimensions, which adds to the leverage.
         leverage *= len(orbit.center) / self.normals
         residuals = self.points - orbit.center - self.standard @ orbit.matrix.T
@@ -102,6 +108,13 @@ class HeldOut:
         """The standard deviation of the residuals along one normal within the span."""
         normals = max(self.inside.shape[1] - self.orbit.dim, 1)
         return max(float(np.sqrt(self.squares.mean() / normals)), EXACT)
+
+    @property
+    def uses_every_axis(self) -> bool:
+        """Whether the orbit extends far beyond its residuals along every axis of the cloud."""
+        orbit = self.orbit
+        thinnest = np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)[-1] / orbit.radius
+        return orbit.representation.dim == len(orbit.center) and thinnest > 3 * self.width
 
     @property
     def is_rounding(self) -> bool:
@@ -124,7 +137,11 @@ class HeldOut:
     def _unpredicted(self, features: Array) -> float:
         """Return the size of what the residual of its nearest neighbour leaves of each row's."""
         neighbor = nearest(features[: ROWS // 5], features[: ROWS // 2], 2)[0][:, -1]
-        return rms(self.residuals[: len(neighbor)] - self.residuals[neighbor]) / np.sqrt(2)
+        own = self._hat[: len(neighbor)]
+        # The fit itself pushes the residuals of close rows apart.
+        apart = np.vecdot(own, self._hat[neighbor]) / np.maximum(1 - np.vecdot(own, own), 0.3)
+        changes = self.residuals[: len(neighbor)] - self.residuals[neighbor]
+        return rms(changes) / np.sqrt(2 + 2 * np.clip(apart, 0, 1).mean())
 
     @cached_property
     def scatter(self) -> float:
@@ -147,6 +164,13 @@ class HeldOut:
     def fills_cloud(self) -> bool:
         """The same along the leading directions alone, where noise cannot hide a sheet."""
         return self.single_valued and self.scatter < 1.14 * self._unpredicted(self.leading)
+
+    @property
+    def in_strands(self) -> bool:
+        """Whether a row's neighbours share most of its residual, as on one turn of a cycle."""
+        return (
+            len(self.points) >= ROWS // 5 and self._unpredicted(self.points) < 0.45 * self.scatter
+        )
 
     @property
     def wide(self) -> bool:

@@ -35,7 +35,9 @@ def leaves_a_direction(held: HeldOut) -> bool:
     The orbit is then one factor of a larger structure, or one pattern among many.
     """
     spread = widest(held.projections - held.projections.mean(axis=0)) / held.orbit.radius
-    return held.width > 0.63 * spread or held.width > max(1 / 3, 1.3 * held.noise)
+    # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
+    outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
+    return outweighed or held.width > min(0.63 * spread, max(1 / 3, 1.3 * held.noise))
 
 
 def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
@@ -58,11 +60,6 @@ class CrossSection(NamedTuple):
     width: float
     kurtosis: float
 
-    @property
-    def has_edge(self) -> bool:
-        """Noise has a kurtosis of 3 or more, and a sheet or a few strands 1.8 or less."""
-        return self.kurtosis < 2.3
-
 
 def cross_section(held: HeldOut) -> CrossSection:
     """Measure each row along the widest direction of the residuals of the rows around it."""
@@ -76,6 +73,13 @@ def cross_section(held: HeldOut) -> CrossSection:
     scores = along**2 / (variances[:, -1] + 1e-300)
     kurtosis = np.mean(scores**2) / (scores.mean() ** 2 + 1e-300)
     return CrossSection(float(np.sqrt(np.mean(along**2))), float(kurtosis))
+
+
+def is_trajectory(held: HeldOut) -> bool:
+    """Whether most rows lie between their two nearest, as samples of a smooth motion do."""
+    points = held.points[:ROWS]
+    ahead, behind = points[nearest(points[:200], points, 3)[0][:, 1:].T] - points[:200]
+    return bool(np.mean(np.vecdot(ahead, behind) < 0) > 0.75)
 
 
 def more_structure(points: Array, inliers: Array) -> bool:
