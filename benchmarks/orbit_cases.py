@@ -286,6 +286,12 @@ def angle_error(found, truth):
     return np.degrees(errors.min(axis=0).max())
 
 
+def angle_errors(found, truth):
+    """The error of each angle of a ring in radians, after the best rotation and reflection."""
+    turns = np.exp(1j * (np.outer([1, -1], found) - truth))
+    return min(np.abs(np.angle(turns / turns.mean(axis=1, keepdims=True))), key=np.median)
+
+
 def rotation_error(found, truth):
     """The median error in degrees of ``found = a * truth * b``, or of its inverse."""
     errors = []

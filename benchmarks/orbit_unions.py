@@ -87,9 +87,10 @@ def objects(name, images, rng):
     )
     with warnings.catch_warnings(action="ignore"):  # its graph is in pieces
         peers = [accuracy(model.fit_predict(points), truth) for model in (HDBSCAN(5), spectral)]
+    own = accuracy(owners(fits, len(truth)), truth)
     print(
         f"{name}: {len(errors)} of {count} whole, in {len(fits)} fits; worst error "
-        f"{max(errors, default=np.nan):.1f} degrees; accuracy {accuracy(owners(fits, len(truth)), truth):.2f} "
+        f"{max(errors, default=np.nan):.1f} degrees; accuracy {own:.2f} "
         f"(HDBSCAN {peers[0]:.2f}, spectral {peers[1]:.2f}); time {seconds / alone:.1f}x"
     )
 
@@ -112,9 +113,10 @@ def modules(seeds):
         alone = sum(timed(er.detect, counts[:, truth == k], time=True)[1] for k in range(2))
         paths = [fit.transform(counts, time=True) for fit in fits]
         errors = [min((angle_error(path, own) for path in paths), default=np.nan) for own in angles]
+        assigned = accuracy(cell_owners(fits), truth) if fits else 0
         print(
-            f"Two grid modules: {[fit.group for fit in fits]}, errors {np.round(errors, 1)} degrees; "
-            f"cells assigned {accuracy(cell_owners(fits), truth) if fits else 0:.0%}; time {seconds / alone:.1f}x"
+            f"Two grid modules: {[fit.group for fit in fits]}, errors {np.round(errors, 1)} "
+            f"degrees; cells assigned {assigned:.0%}; time {seconds / alone:.1f}x"
         )
 
 

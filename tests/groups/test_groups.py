@@ -7,6 +7,7 @@ from scipy.linalg import expm, subspace_angles
 from scipy.spatial.transform import Rotation
 from scipy.stats import kstest, ortho_group
 
+import erlangen as er
 from erlangen import InputError
 from erlangen.groups import SO2, SO3, SU2, Torus, as_group, lattice, structure
 from erlangen.groups.linalg import orthonormal
@@ -174,3 +175,18 @@ def test_representations_are_values():
     assert (str(total), total.dim) == ("(3, 4) + 1 fixed", 8)
     with pytest.raises(InputError, match="odd"):
         SO3.representation([4])
+
+
+@pytest.mark.parametrize("name", ["T^2", "SO(3)", "SU(2)", "SO(5)"])
+def test_an_element_times_its_inverse_is_neutral(name):
+    sample = er.datasets.random_orbit(name, n_points=20, rng=0)
+    action, elements = sample.representation, sample.elements
+    products = action.as_matrix(elements) @ action.as_matrix(action.group.inverse(elements))
+    assert np.allclose(products, np.eye(action.dim))
+
+
+def test_groups_with_one_algebra_need_not_have_the_same_orbits():
+    vectors, spinors = (er.groups.as_group(name).defining for name in ("SO(5)", "Sp(2)"))
+    found = er.detect(er.datasets.random_orbit("SO(5)", n_points=1500, rng=0).points)
+    assert not vectors.is_orbit_equivalent(spinors)
+    assert vectors.is_orbit_equivalent(found.representation)

@@ -156,6 +156,7 @@ def test_order_scale_and_shift_do_not_matter(seed):
         pd.DataFrame,
         np.asfortranarray,
         lambda points: points.astype(np.float32),
+        lambda points: points.astype(np.longdouble),
         lambda points: (120 * points + 128).astype(np.uint8),
         lambda points: points[:, :, None],
     ],
@@ -213,3 +214,10 @@ def test_tiny_and_degenerate_clouds_get_an_answer(seed):
 @pytest.mark.parametrize("n", [4, 5, 6])
 def test_the_corners_of_a_cube_are_not_a_sphere(n):
     assert er.detect(np.random.default_rng(0).integers(2, size=(2000, n))).verdict == "none"
+
+
+@pytest.mark.parametrize("row", [0, 77])
+def test_a_fill_value_is_one_outlier(row):
+    points = random_orbit("SO(2)", (1, 2), n_points=300, noise=0.01, rng=0).points
+    points[row] = 9.97e36
+    assert_array_equal(np.flatnonzero(~er.detect(points).inliers), [row])

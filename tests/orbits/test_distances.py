@@ -137,3 +137,13 @@ def test_a_fit_without_an_orbit_is_refused():
         er.hausdorff(blob, nothing)
     with pytest.raises(er.InputError, match="no group"):
         er.orbit_average(blob, nothing)
+
+
+@pytest.mark.parametrize("far", [1e4, 1e8])
+def test_a_far_point_that_both_share_changes_nothing(far):
+    from scipy.optimize import linear_sum_assignment
+    from scipy.spatial.distance import cdist
+
+    a, b = (np.r_[rows, [[far, 0]]] for rows in np.random.default_rng(0).normal(size=(2, 200, 2)))
+    costs = cdist(a, b, "sqeuclidean")
+    assert er.wasserstein(a, b) == pytest.approx(costs[linear_sum_assignment(costs)].mean() ** 0.5)

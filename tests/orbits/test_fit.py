@@ -175,3 +175,28 @@ def test_files_that_cannot_be_opened_say_why(tmp_path):
     ]:
         with pytest.raises(er.InputError, match=message):
             er.load(tmp_path / name)
+
+
+def test_a_renamed_column_is_refused_by_every_fit():
+    frame = pd.DataFrame(random_orbit("SO(2)", (1, 2), rng=0).points, columns=list("abcd"))
+    tested, estimated = er.orbit_test(frame, n_resamples=9), er.OrbitCoordinates().fit(frame)
+    for fit in (er.detect(frame), tested.fit, estimated.fit_):
+        assert_array_equal(fit.transform(frame[list("dbac")]), fit.transform(frame.to_numpy()))
+        with pytest.raises(er.InputError, match=r"lack \['a'\] and add \['x'\]"):
+            fit.transform(frame.rename(columns={"a": "x"}))
+
+
+def test_one_image_is_a_point_but_two_short_rows_are_not():
+    points = random_orbit("SO(2)", (1, 2), rng=0).points
+    assert er.detect(points.reshape(-1, 2, 2)).transform(np.ones((2, 2))).shape == (1,)
+    with pytest.raises(er.InputError, match="4 coordinates; got 2"):
+        er.detect(points).transform(np.ones((2, 2)))
+
+
+@pytest.mark.parametrize("name", ["sphere1", "sphere2", "sphere4"])
+def test_files_of_format_1_have_every_later_method(name, tmp_path):
+    er.load(SAVED / f"format1_{name}.npz").save(tmp_path / "again.npz")
+    fit = er.load(tmp_path / "again.npz")
+    assert (fit.noise, fit.order) == ("isotropic", None)
+    assert fit.explained_by_column.min() > 0.99
+    assert fit.uncertainty(fit.sample(5, rng=0)).max() < 0.01

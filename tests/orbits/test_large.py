@@ -83,3 +83,10 @@ def test_the_extra_memory_is_below_the_size_of_the_input(shape):
     tracemalloc.stop()
     assert fit.representation.weights.tolist() == [[1, 3]]
     assert peak < points.nbytes
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, da.from_array], ids=["array", "Dask"])
+def test_one_slow_turn_in_time_order(wrap):
+    angles = np.linspace(0, 2 * np.pi, 300_000)
+    sample = random_orbit("SO(2)", (1, 2, 3), elements=angles, n_features=12, noise=0.02, rng=0)
+    assert er.detect(wrap(sample.points)).distance(sample.clean[::100]).max() < 0.002

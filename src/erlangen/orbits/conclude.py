@@ -183,6 +183,7 @@ def _temperature(fitted: Fitted, sample: Sample, kept: Array) -> float:
     some = np.flatnonzero(kept[:PREVIEW])
     rows = model.noise.link(sample.values[some])
     residuals, roots = model.noise.residuals(rows, model.eta(fitted.elements[some]))
+    residuals = residuals - residuals.mean(axis=0)  # those of sparse counts are mostly negative
     axes = np.linalg.qr((model.span.maps * roots.mean(axis=0)).T)[0]
     k, n, dim = axes.shape[1], rows.shape[1], model.orbit.dim
     inside = np.sum((residuals @ axes) ** 2) / max(k - dim, 1)

@@ -107,7 +107,7 @@ class Inquiry:
         readings = self.readings
         if self.clean:
             return self.clean, readings.plain
-        refusals = []
+        refusals: list[tuple[Finding | None, Features]] = []
         for features in readings if self.noise == "auto" else readings.named(self.noise):
             searches = self._searches_of(features) if len(self.sample) >= MIN_POINTS else []
             # Once the cloud has shown what it is, other noise models get a shorter hearing.
@@ -142,7 +142,7 @@ class Inquiry:
     def _hints(self, fit: Fit) -> tuple[str, ...]:
         hints = []
         if fit.has_orbit:
-            rows_differ = bool(self.best[0] and self.best[0].shared)
+            rows_differ = bool(fit.verdict == "orbit" and self.best[0] and self.best[0].shared)
         else:
             points = self.readings.plain.cloud.points[:2000]
             apart = [len(p) < 0.92 * len(points) for p in separate_pieces(points, 30)]

@@ -130,6 +130,9 @@ class Recording:
                 best, most = cycle, cycle.explains(series[0])
         if best is None:
             return None
+        score = Estimate.of(best.held_out_gains)
+        if score.value < 2.5 * score.error and not assume:
+            return None  # a ripple that predicts no row
 
         rows = noise.link(self.values.astype(float))
         if isinstance(noise, Gaussian):
@@ -145,7 +148,6 @@ class Recording:
             timeline.unit,
             cyclic=True,
         )
-        score = Estimate.of(best.held_out_gains)
         evidence = Evidence(
             "assumed" if assume else "orbit", score, 1.0, Symmetry(1, SO2.factors), "spectral line"
         )

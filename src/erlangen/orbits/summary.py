@@ -23,7 +23,7 @@ _NOISES = {
     "multiplicative": "multiplicative (normal in the logarithm, with a size for each column)",
     "counts": "counts (Poisson, with overdispersion and a gain for each row)",
 }
-_NO_PART = 0.02  # of a column's variance
+_NO_PART = 0.02  # of a column's variance, beyond what chance explains
 
 
 def name_of(representation: Representation) -> str:
@@ -42,13 +42,13 @@ def describe(fit: Fit) -> str:
         {
             "orbit": f"The points lie on an orbit of {action}.",
             "invariant": f"{action} keeps the cloud, which is more than one orbit.",
-            "assumed": f"An orbit of {action} was assumed, not found. {fit.reason}",
+            "assumed": f"An orbit of {action} was assumed, not found. {_finding(fit.reason)}",
         }[fit.verdict]
     ]
     if fit.rule in _CONVENTIONS:
         size = (
             f", which may be off by about {np.degrees(fit.warp):.0f} degrees"
-            if fit.warp > 0.02
+            if fit.warp > np.radians(1.5)
             else ""
         )
         lines.append(f"Only a convention fixes the coordinates{size}: {_CONVENTIONS[fit.rule]}.")
@@ -70,6 +70,14 @@ def describe(fit: Fit) -> str:
     return "\n".join([*lines, *fit.hints])
 
 
+def _finding(reason: str) -> str:
+    """Return a reason without its advice to assume a cycle."""
+    return (
+        ". ".join(part for part in reason.split(". ") if "assume=True" not in part).rstrip(".")
+        + "."
+    )
+
+
 def _evidence(score: float, error: float) -> str:
     ratio = score / error
     strength = (
@@ -89,7 +97,8 @@ def _missing(fit: Fit) -> list[str]:
 
 
 def _idle_columns(fit: Fit) -> list[str]:
-    idle = np.flatnonzero(fit.explained_by_column < _NO_PART)
+    chance = min(4 * fit.frame.shape[1] / fit.n_points, 0.15)
+    idle = np.flatnonzero(fit.explained_by_column < _NO_PART + chance)
     if fit.noise == "isotropic" or not len(idle):
         return []
     names = [fit.columns[i] if fit.columns else str(i) for i in idle[:6]]

@@ -36,7 +36,7 @@ def _optimal(a: Array, b: Array, supply: Array, demand: Array) -> Plan:
     import ot
 
     # A shift of either cloud changes the cost of every plan alike.
-    costs = squared_distances(a - a.mean(axis=0), b - b.mean(axis=0))
+    costs = squared_distances(a - np.median(a, axis=0), b - np.median(b, axis=0))
     # The simplex stops at an absolute tolerance, so the unit must be the cost of a usual move,
     # and not that of reaching a far outlier.
     usual = np.median(costs.min(axis=1)) or costs.mean() or 1.0

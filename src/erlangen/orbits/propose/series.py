@@ -27,7 +27,7 @@ from .views import View, Views
 _WHITENED = 32  # leading components; later ones are mostly noise
 _RING_ROWS, _SURFACE_ROWS = 1500, 3000
 _MOSTLY = 0.7  # of a rough orbit must be visited, for its coordinates to be worth improving
-_THICK = 0.08  # in radii
+_THICK = 0.08  # in radii: a bent curve could follow chance in thicker noise
 _ROOMY = 16  # harmonics that span more directions than this need not bend to fit
 
 
@@ -207,7 +207,8 @@ class SeriesOrbits:
             if self.group is None:
                 orbit = replace(orbit, representation=smallest_form(orbit.representation))
             linear = _series_finding(Placement.nearest(orbit, points, self._slack), rule, proposal)
-            yield linear
+            if not linear.bent or linear.noise < _THICK:
+                yield linear
             if orbit.representation.dim > _ROOMY or (linear.undistorted and not linear.objection):
                 return
         supple = space.orbit.dim <= 2 and self._dimension < space.orbit.dim + 0.6
@@ -218,7 +219,7 @@ class SeriesOrbits:
                 known = points[rows[: len(kept)][kept]]
                 orbit = Orbit.regress(orbit.representation, orbit.base, bent.elements[kept], known)
             finding = Finding(Placement.nearest(orbit, points), rule, proposal, bent=True)
-            if finding.noise < _THICK:  # so supple a curve could follow chance in thicker noise
+            if finding.noise < _THICK:
                 yield finding
 
 

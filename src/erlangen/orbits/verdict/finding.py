@@ -160,13 +160,17 @@ class Finding(HeldOut):
         dim = self.orbit.dim
         if dim > 1 and self.probes.lacks_a_dimension(self.places, self.noise * self.orbit.radius):
             return "strands"
-        if self.layered and self.cross_section.width > _BAND / min(dim, 2):
-            # The turns of one motion may differ more, if they run through each other.
-            if dim > 1 or not shape.is_trajectory(self) or closure.loop(self, strands=True)[1] > 1:
-                return "sheet"
+        if self.layered and self.cross_section.width > _BAND / min(dim, 2) and not self._is_motion:
+            return "sheet"
         if self.symmetry and self.noise > 2 * THIN and not self.radial:
             return "ellipsoid"
         return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
+
+    @property
+    def _is_motion(self) -> bool:
+        """Whether the strands of a ring are turns of one motion, which run through each other."""
+        moving = self.orbit.dim == 1 and shape.is_trajectory(self)
+        return moving and closure.loop(self, strands=True)[1] <= 1
 
     @cached_property
     def spans_cloud(self) -> bool:

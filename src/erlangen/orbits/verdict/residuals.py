@@ -193,5 +193,7 @@ class HeldOut:
     def isotropic(self) -> bool:
         """Whether no direction stands out in the residuals (Marchenko and Pastur)."""
         count, k = self.residuals.shape
-        edge = (1 + np.sqrt(k / count)) * rms(self.residuals) / np.sqrt(self.normals)
-        return self.width <= max(1.22 * edge, EXACT) and self.radial
+        usual = rms(self.residuals) / np.sqrt(self.normals)
+        edge = (1 + np.sqrt(k / count)) * usual
+        spares_span = 3 * self.noise < usual and not self.wide
+        return self.width <= max(1.22 * edge, EXACT) and self.radial and not spares_span

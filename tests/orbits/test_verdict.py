@@ -1,0 +1,134 @@
+"""The verdict on measured rings and on look-alikes, and what it says."""
+
+import logging
+
+import measured_cases as measured
+import numpy as np
+import orbit_cases as cases
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import logsumexp
+from scipy.stats import multivariate_normal
+
+import erlangen as er
+from erlangen.datasets import random_orbit
+from erlangen.orbits.verdict.order import cyclic_order
+
+CONDITIONS = measured.COLUMNS | measured.RINGS | measured.BENT | measured.LOOK_ALIKES
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+def test_one_sample_of_each_condition(name):
+    case = CONDITIONS[name](np.random.default_rng(3))
+    fit = er.detect(case.points, case.group)
+    assert case.is_right(fit), fit
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        pytest.param("bumps along an interval", 100, id="an open arc must extrapolate"),
+        pytest.param("autoregression", 105, id="a lone long step"),
+        pytest.param("autoregression", 102, id="no bending through thick noise"),
+        pytest.param("figure-eight", 101, id="a crossing smoothed into two bends"),
+        pytest.param("figure-eight", 103, id="a likelier noise model has a veto"),
+        pytest.param("counts of cell types", 104, id="a filled middle"),
+        pytest.param("turntable", 106, id="a misfit is no outlier"),
+        pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),
+    ],
+)
+def test_hard_cases(name, seed):
+    case = CONDITIONS[name](np.random.default_rng(seed))
+    assert case.is_right(er.detect(case.points, case.group))
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (measured.LOOK_ALIKES["bumps along an interval"], "open curve"),
+        (measured.LOOK_ALIKES["two objects"], "separate pieces"),
+        (measured.LOOK_ALIKES["figure-eight"], "figure-eight"),
+        (measured.LOOK_ALIKES["three quarters of a turntable"], "open curve"),
+    ],
+)
+def test_the_reason_says_what_the_cloud_looks_like(make, words):
+    assert words in er.detect(make(np.random.default_rng(0)).points).reason
+
+
+@pytest.mark.parametrize(("count", "noise"), [(40, 0.03), (500, 0.05)])
+def test_the_score_is_what_fresh_rows_gain(count, noise):
+    sample = random_orbit("SO(2)", (1, 2), n_points=count + 2000, noise=noise, rng=0)
+    seen, fresh = sample.points[:count], sample.points[count:]
+    fit = er.detect(seen)
+    orbit = fit.inverse_transform(np.linspace(0, 2 * np.pi, 1000, endpoint=False))
+    around = multivariate_normal(np.zeros(4), fit.noise_model.deviations**2)
+    gains = logsumexp(around.logpdf(fresh[:, None] - orbit), axis=1) - np.log(1000)
+    gains -= multivariate_normal(seen.mean(axis=0), np.cov(seen.T)).logpdf(fresh)
+    assert fit.score == pytest.approx(gains.mean(), abs=3 * fit.score_error)
+    assert fit.score_error == pytest.approx(gains.std() / np.sqrt(count), rel=0.5)
+
+
+def test_the_score_of_an_invariant_cloud_is_on_the_same_scale():
+    rng = np.random.default_rng(0)
+    radii, angles = rng.choice([0.6, 1.0], 2000), rng.uniform(0, 2 * np.pi, 2000)
+    points = radii[:, None] * measured.harmonics(angles, (1,)) + rng.normal(0, 0.02, (2000, 2))
+    entropy = np.log(4 * np.pi * np.sqrt(0.6) * 0.02 * np.sqrt(2 * np.pi * np.e))
+    fit = er.detect(points)
+    assert fit.verdict == "invariant"
+    assert fit.score == pytest.approx(np.log(2 * np.pi * np.e * 0.34) - entropy, abs=0.2)
+
+
+def test_a_named_group_leaves_the_whole_symmetry_of_an_invariant_cloud():
+    rng = np.random.default_rng(0)
+    shells = rng.choice([0.5, 1.0], (3000, 1)) * cases.sphere(2)(rng, 3000)
+    fit = er.detect(cases.bury(shells, rng), "SO(2)")
+    assert (fit.verdict, str(fit.group), fit.symmetry.factors) == ("invariant", "SO(2)", ("A1",))
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_a_band_gets_weights_that_keep_it(noise):
+    rng = np.random.default_rng(0)
+    t, s = rng.uniform([0, -0.5], [2 * np.pi, 0.5], (2000, 2)).T
+    band = np.c_[np.cos(2 * t), np.sin(2 * t), s * np.cos(3 * t), s * np.sin(3 * t)]
+    fit = er.detect(band + rng.normal(0, noise, band.shape))
+    assert (fit.verdict, fit.representation.weights.tolist()) == ("invariant", [[2, 3]])
+
+
+def test_residues_are_an_orbit_of_a_cyclic_group():
+    rng = np.random.default_rng(0)
+    residues = np.arange(59) * 2 * np.pi / 59
+    fit = er.detect(cases.bury(measured.harmonics(residues, (3, 15, 17)), rng, 40, noise=0.003))
+    assert fit.order == 59
+    assert "Z/59" in fit.summary()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_evenly_spaced_angles_have_an_order(seed):
+    rng = np.random.default_rng(seed)
+    order, origin = rng.integers(8, 40), rng.uniform(0, 1)
+    sites = np.repeat(np.arange(order), 30) * 2 * np.pi / order + origin
+    for jitter in (0, 0.05, 0.2):
+        assert (
+            cyclic_order(
+                (sites + rng.normal(0, jitter * 2 * np.pi / order, len(sites))) % (2 * np.pi)
+            )
+            == order
+        )
+    assert cyclic_order(np.repeat(rng.uniform(0, 2 * np.pi, order), 30)) is None
+    assert cyclic_order(rng.vonmises(0, 1, 500) % (2 * np.pi)) is None
+
+
+def test_a_bent_orbit_is_moved_along_itself():
+    case = measured.BENT["torus knot"](np.random.default_rng(0))
+    fit = er.detect(case.points)
+    assert fit.distance(fit.act(1.0, fit.sample(100, rng=0))).max() < 1e-6
+    assert_allclose(fit.act(0.0, case.points), case.points, atol=1e-9)
+    with pytest.raises(er.InputError, match="not linear"):
+        _ = fit.generators
+
+
+def test_the_search_tells_its_story(caplog):
+    with caplog.at_level(logging.DEBUG, logger="erlangen"):
+        fit = er.detect(random_orbit("SO(2)", (1, 3), noise=0.02, rng=0).points)
+    assert (fit.proposal, fit.converged) == ("quadrics", True)
+    assert "From quadrics: SO(2) (1, 3)" in caplog.text
