@@ -1,23 +1,29 @@
-"""Print how often `detect` is right in each condition, beside LieDetect where it applies.
+"""Print how often `detect` is right in each simulated condition, and how long it takes.
 
-Usage: [LIEDETECT_SRC=checkout] python benchmarks/orbit_robustness.py [--data FOLDER]
-
-The folder holds head_direction.npz, coil_objects_1_to_10.npz, steerable_cnn_block{1,6}.npy and
-cyclooctane_{aligned,unaligned}_clean4d.npy; docs/benchmarks.md says where they come from.
+Usage: [LIEDETECT_SRC=checkout] python benchmarks/orbit_robustness.py [--tables NAME ...]
 """
 
 import argparse
 import time
-from pathlib import Path
 
 import liedetect
+import measured_cases
 import numpy as np
-import orbit_cases as cases
+import orbit_cases
+import recording_cases
 from threadpoolctl import threadpool_limits
 
 import erlangen as er
 
-TABLES = ["CLEAN", "RAW", "UNNAMED", "SPACES", "INVARIANT", "NONE", "IMAGES"]
+TABLES = {
+    name: getattr(module, name)
+    for module, names in [
+        (orbit_cases, "CLEAN RAW UNNAMED SPACES INVARIANT NONE IMAGES"),
+        (measured_cases, "COLUMNS RINGS BENT LOOK_ALIKES"),
+        (recording_cases, "RECORDINGS APERIODIC"),
+    ]
+    for name in names.split()
+}
 
 
 def peer_is_right(case):
@@ -27,47 +33,21 @@ def peer_is_right(case):
 
 
 def simulated(tables, runs, seed):
-    print("| Condition | Right | LieDetect | Median seconds |\n|---|---|---|---|")
+    print("| Condition | Right | LieDetect | Median seconds | Worst |\n" + "|---" * 5 + "|")
     for table in tables:
-        for name, make in getattr(cases, table).items():
+        for name, make in TABLES[table].items():
             compared = liedetect.available() and table == "RAW" and name.startswith("SO(2)")
             right, seconds, peer = 0, [], []
             for run in range(runs):
                 case = make(np.random.default_rng([seed, run]))
                 start = time.process_time()
-                fit = er.detect(case.points, case.group)
+                fit = er.detect(case.points, case.group, **case.options)
                 seconds.append(time.process_time() - start)
                 right += bool(case.is_right(fit))
                 peer += [peer_is_right(case)] if compared else []
             theirs = np.sum(peer, axis=0).max() if compared else ""
-            print(
-                f"| {name} | {right} of {runs} | {theirs} | {np.median(seconds):.2f} |", flush=True
-            )
-
-
-def real(folder, seed):
-    rng = np.random.default_rng(seed)
-
-    def detect(points):
-        return er.detect(rng.permutation(points))
-
-    def error(points, angles):
-        fit = detect(points)
-        found = fit.verdict == "orbit" and str(fit.group) == "SO(2)"
-        return cases.angle_error(fit.transform(points), angles) if found else np.inf
-
-    cells = np.load(folder / "head_direction.npz")
-    print(f"\nHead direction: {error(cells['rates'], cells['angle']):.1f} degrees")
-    coil = np.load(folder / "coil_objects_1_to_10.npz")
-    errors = [error(images, coil["angle"].ravel()[: len(images)]) for images in coil["images"]]
-    print("COIL objects, degrees:", np.round(errors, 1))
-    for block in (1, 6):
-        clouds = np.load(folder / f"steerable_cnn_block{block}.npy")
-        print(
-            f"Steerable CNNs, block {block}:", *(detect(cloud).representation for cloud in clouds)
-        )
-    for kind in ("aligned", "unaligned"):
-        print(f"Cyclooctane, {kind}:", detect(np.load(folder / f"cyclooctane_{kind}_clean4d.npy")))
+            times = f"{np.median(seconds):.2f} | {max(seconds):.2f}"
+            print(f"| {name} | {right} of {runs} | {theirs} | {times} |", flush=True)
 
 
 def main(argv=None):
@@ -75,12 +55,9 @@ def main(argv=None):
     parser.add_argument("--tables", nargs="*", choices=TABLES, default=TABLES)
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--data", type=Path)
     options = parser.parse_args(argv)
     with threadpool_limits(1):
         simulated(options.tables, options.runs, options.seed)
-        if options.data:
-            real(options.data, options.seed)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import orbit_large
 import orbit_speed
 from measure import peak_memory, seconds
 
-AREAS = ["orbit", "estimators", "networks", "files", "command"]
+AREAS = ["orbit", "estimators", "fields", "networks", "files", "command"]
 
 
 def scaling(only):

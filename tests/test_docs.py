@@ -94,7 +94,7 @@ def reference():
     """Yield each ``er.name`` of the API reference with its parameters, where it lists them."""
     text = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api*.md"))
     for name, parameters in re.findall(r"`er\.([\w.]+)(\(.*?\))?`", text):
-        yield name, parameters and re.findall(r"(?:^\(|, )([a-z]\w*)", parameters)
+        yield name, parameters and re.findall(r"(?:^\(|, )([a-zX]\w*)", parameters)
 
 
 def public_objects(module):

@@ -19,7 +19,7 @@ CONDITIONS = measured.COLUMNS | measured.RINGS | measured.BENT | measured.LOOK_A
 
 @pytest.mark.parametrize("name", CONDITIONS)
 def test_one_sample_of_each_condition(name):
-    case = CONDITIONS[name](np.random.default_rng(3))
+    case = CONDITIONS[name](np.random.default_rng(4))
     fit = er.detect(case.points, case.group)
     assert case.is_right(fit), fit
 

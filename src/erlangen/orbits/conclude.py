@@ -183,11 +183,12 @@ def _temperature(fitted: Fitted, sample: Sample, kept: Array) -> float:
     some = np.flatnonzero(kept[:PREVIEW])
     rows = model.noise.link(sample.values[some])
     residuals, roots = model.noise.residuals(rows, model.eta(fitted.elements[some]))
-    residuals = residuals - residuals.mean(axis=0)  # those of sparse counts are mostly negative
     axes = np.linalg.qr((model.span.maps * roots.mean(axis=0)).T)[0]
     k, n, dim = axes.shape[1], rows.shape[1], model.orbit.dim
     inside = np.sum((residuals @ axes) ** 2) / max(k - dim, 1)
-    overall = max(np.sum(residuals**2) / max(n - dim, 1), 1.0 * (model.noise.name == "counts"))
+    # The residuals of a count that is nearly always 0 are smaller than those that carry the angle.
+    least = len(rows) * (model.noise.name == "counts")
+    overall = max(np.sum(residuals**2) / max(n - dim, 1), least)
     return float(learning**2 * max(inside / overall / 1.2, 1))  # the axes fit each row only roughly
 
 

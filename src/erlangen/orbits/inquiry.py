@@ -37,6 +37,8 @@ class Inquiry:
         # An action that keeps the cloud is linear, and so preferred to any bent orbit.
         coarse = self._decide(COARSE)[0]
         doubtful = coarse is None or coarse.objection or coarse.shared or coarse.layered
+        plain = self._searches.get(self.readings.plain, [])
+        doubtful = doubtful or any(f.twisted for search in plain for f in search.findings[:1])
         fit = (self._invariant() if doubtful and not assume else None) or self.orbit()
         if fit is None and assume:
             fit = replace(self._fit(self._assumed(), self.best[1], "assumed"), reason=self.reason)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._typing import Array
-from ..data.neighbors import squared_distances
 
 MAX_EXACT_PAIRS = 5000**2  # the network simplex takes about 40 bytes a pair: 1 GB
 _BLOCK = 256  # moves re-solved together; the simplex's time for each grows with their number
@@ -34,14 +33,22 @@ def transport_cost(a: Array, b: Array) -> float:
 def _optimal(a: Array, b: Array, supply: Array, demand: Array) -> Plan:
     """Solve exactly. The masses are whole numbers, so that no rounding error is carried about."""
     import ot
+    from scipy.spatial.distance import cdist
 
     # A shift of either cloud changes the cost of every plan alike.
-    costs = squared_distances(a - np.median(a, axis=0), b - np.median(b, axis=0))
+    costs = cdist(a - a.mean(axis=0), b - b.mean(axis=0), "sqeuclidean")
     # The simplex stops at an absolute tolerance, so the unit must be the cost of a usual move,
     # and not that of reaching a far outlier.
     usual = np.median(costs.min(axis=1)) or costs.mean() or 1.0
     costs /= usual
-    coupling = ot.emd(supply, demand, costs, numItermax=_MAX_PIVOTS, center_dual=False)
+    while True:
+        coupling = ot.emd(supply, demand, costs, numItermax=_MAX_PIVOTS, center_dual=False)
+        # No best plan has a move that costs more than a whole other plan, and such costs would
+        # leave no digits to tell the rest apart.
+        limit = 2 * np.vdot(coupling, costs) + 1
+        if costs.max() < 1e3 * limit:
+            break
+        np.minimum(costs, limit, out=costs)
     sources, targets = np.nonzero(coupling > 0.5)
     return Plan(sources, targets, np.rint(coupling[sources, targets]))
 

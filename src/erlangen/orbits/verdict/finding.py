@@ -104,6 +104,11 @@ class Finding(HeldOut):
         return not self.fills_cloud and self.cross_section.kurtosis < edge
 
     @property
+    def twisted(self) -> bool:
+        """Whether that dimension turns with the orbit, as no idle column does."""
+        return self.layered and self.cross_section.width > 1.25 * self.width
+
+    @property
     def promising(self) -> bool:
         """Whether the fit passes the tests that a few rows are enough for."""
         fits = (self.width < THIN or self.margin.value > 0) and not shape.leaves_a_direction(self)

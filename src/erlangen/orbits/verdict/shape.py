@@ -19,7 +19,7 @@ def ambiguous_share(held: HeldOut) -> float:
     """
     # A fit smooths a sharp crossing into two bends that stop short of each other.
     orbit = held.orbit.in_span[0]
-    reach = orbit.radius * max(_REACH * held.noise, min(5 * held.noise, 0.15))
+    reach = orbit.radius * max(_REACH * held.noise, min(2 * _REACH * held.noise, 0.15))
     standard, unfold = orbit.grid[1][:2048], orbit.isometric.matrix
     reach = np.hypot(reach, held.probes.radius(1 / len(standard)))
     own = ((held.inside - held.projections)[:ROWS] ** 2).sum(axis=1, keepdims=True)
