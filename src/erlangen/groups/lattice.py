@@ -16,7 +16,8 @@ def reduce_basis(basis: Array) -> Array:
     """Return a unimodular U such that the rows of ``U @ basis`` are short (LLL)."""
     size = len(basis)
     # Plain lists: the work is thousands of updates of a few numbers each.
-    rows = np.transpose(np.linalg.qr(basis.T, mode="r")).tolist()
+    packed = np.linalg.qr(basis.T, mode="raw")[0].tolist()  # R transposed, then the reflectors
+    rows = [row[: i + 1] + [0.0] * (size - i - 1) for i, row in enumerate(packed)]
     change = np.eye(size, dtype=int).tolist()
     k = 1
     while k < size:

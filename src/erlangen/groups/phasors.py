@@ -1,34 +1,20 @@
-"""Turns of planes as unit complex numbers, which multiply far faster than cosines compute."""
-
-from collections.abc import Sequence
+"""Turns of planes as unit complex numbers, so that a turn is one product."""
 
 import numpy as np
 
 from .._typing import Array
 
 
-def from_angles(angles: Array) -> Array:
-    """Return ``exp(i angles)``, for one transcendental function instead of two."""
-    tangent = np.tan(angles / 2)
-    weight = 2 / (1 + tangent * tangent)
-    return weight - 1 + 1j * (weight * tangent)
-
-
-def powers(phasors: Array, exponents: Sequence[int]) -> Array:
-    """Return integer powers of unit complex numbers, along a new last axis."""
-    known: dict[int, Array | float] = {0: 1.0, 1: phasors}
-    result = np.empty((*np.shape(phasors), len(exponents)), dtype=complex)
-    for column, exponent in enumerate(exponents):
-        result[..., column] = _power(exponent, known)
-    return result
-
-
-def _power(k: int, known: dict[int, Array | float]) -> Array | float:
-    if k < 0:
-        return np.conj(_power(-k, known))
-    if k not in known:
-        known[k] = _power(k // 2, known) * _power(k - k // 2, known)
-    return known[k]
+def from_half_angles(halves: Array) -> Array:
+    """Return ``exp(2i halves)``, for one transcendental function instead of two."""
+    tangent = np.tan(halves, order="C")
+    weight = tangent * tangent
+    weight += 1
+    np.divide(2, weight, out=weight)
+    phasors = np.empty(tangent.shape, dtype=complex)
+    np.subtract(weight, 1, out=phasors.real)
+    np.multiply(weight, tangent, out=phasors.imag)
+    return phasors
 
 
 def turn(vectors: Array, phasors: Array) -> Array:

@@ -63,7 +63,7 @@ class Rotations(Group):
         # Read as the complex pair (x + iy, z + iw), quaternions multiply in four products.
         p, q = (np.ascontiguousarray(one, dtype=float).view(complex) for one in (first, second))
         a, b, c, d = p[..., 0], p[..., 1], q[..., 0], q[..., 1]
-        product = np.empty((*np.broadcast_shapes(a.shape, c.shape), 2), dtype=complex)
+        product = np.empty((*np.broadcast(a, c).shape, 2), dtype=complex)
         product[..., 0] = 1j * (b.conj() * c - a * d)
         product[..., 1] = -1j * (b * d + a.conj() * c)
         return self._canonical(product.view(float))
@@ -78,7 +78,9 @@ class Rotations(Group):
         """Map the uniform measure of the unit cube to the Haar measure (Hopf coordinates)."""
         radii = np.sqrt(np.column_stack([cube[:, 0], 1 - cube[:, 0]]))
         turns = np.array([2 * np.pi, 2 * np.pi if self.spinors else np.pi])
-        return self._canonical((radii * np.exp(1j * turns * cube[:, 1:])).view(float))
+        return self._canonical(
+            (radii * phasors.from_half_angles(turns / 2 * cube[:, 1:])).view(float)
+        )
 
     def sample(self, n: int, *, rng: Seed = None) -> Array:
         return self._from_cube(as_generator(rng).random((n, 3)))
@@ -91,16 +93,12 @@ class Rotations(Group):
 
     def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
         # With Euler angles, the element is three turns about z with a fixed tilt between them.
-        pad, tilt, doubled = _euler_factors(irreps)
-        # w + iz = cos(tilt / 2) plus, and y - ix = sin(tilt / 2) minus, where the outer turns
-        # are plus * minus and plus / minus. Spinors need their square roots.
-        plus = elements[..., 3] + 1e-100 + 1j * elements[..., 2]
-        minus = elements[..., 1] + 1e-100 - 1j * elements[..., 0]
-        cosine, sine = np.abs(plus), np.abs(minus)
-        plus, minus = plus * (1 / cosine), minus * (1 / sine)
-        last = np.where((plus * minus.conj()).real > 0, plus + minus, 1j * (plus - minus))
-        last = last * (1 / np.abs(last))
-        turns = phasors.powers(np.array([plus * last.conj(), cosine + 1j * sine, last]), doubled)
+        pad, tilt, rates = _euler_factors(irreps)
+        x, y, z, w = elements.reshape(-1, 4).T.copy()
+        sine, cosine = np.sqrt(x * x + y * y), np.sqrt(z * z + w * w)
+        angles = np.arctan2([z, -x, sine], [w, y, cosine])
+        turns = phasors.from_half_angles(angles.T @ rates)
+        turns = turns.reshape(3, *elements.shape[:-1], rates.shape[-1])
         for turn, change in zip(turns, (pad, tilt, tilt.T), strict=True):
             vectors = phasors.turn(vectors @ change, turn)
         return vectors @ pad.T
@@ -141,19 +139,21 @@ class Rotations(Group):
 
 
 @lru_cache(maxsize=64)
-def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, list[int]]:
+def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
     """Return what `Rotations.rotate` needs, acting on rows.
 
     These are the map that pads each part to whole planes, the quarter turn that takes the
-    y axis to the z axis, and twice the weight of each plane.
+    y axis to the z axis, and the half angle of each plane in each of the three turns, as a map of
+    (p, m, t), where ``w + iz = cos(t) exp(ip)`` and ``y - ix = sin(t) exp(im)``.
     """
     generators = Representation(SU2, irreps).generators
     used = np.concatenate([np.arange(dim + dim % 2) < dim for dim in irreps])
     pad = np.eye(len(used))[used]
     values, vectors = np.linalg.eigh(-1j * generators[0])
     tilt = ((vectors * np.exp(-0.5j * np.pi * values)) @ vectors.conj().T).real
-    doubled = np.rint(2 * np.diag(pad.T @ generators[2] @ pad, -1)[::2]).astype(int).tolist()
-    return pad, pad.T @ tilt @ pad, doubled
+    weights = np.rint(2 * np.diag(pad.T @ generators[2] @ pad, -1)[::2]) / 2
+    turns = np.array([[1, -1, 0], [0, 0, 2], [1, 1, 0]])
+    return pad, pad.T @ tilt @ pad, np.multiply.outer(turns, weights / 2)
 
 
 SO3 = Rotations(spinors=False)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, combinations, count, product
 from typing import Any
 
@@ -65,10 +66,8 @@ class Torus(Group):
         return np.multiply.outer(irrep, _QUARTER_TURN)
 
     def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
-        circles = phasors.from_angles(elements)
-        turns = phasors.powers(circles[..., 0], [weight[0] for weight in irreps])
-        for axis in range(1, self.rank):
-            turns *= phasors.powers(circles[..., axis], [weight[axis] for weight in irreps])
+        halves = np.dot(elements.reshape(-1, self.rank), _half_weights(irreps, self.rank))
+        turns = phasors.from_half_angles(halves).reshape(*elements.shape[:-1], len(irreps))
         return phasors.turn(vectors, turns)
 
     def irreps(self) -> Iterator[tuple[int, ...]]:
@@ -84,7 +83,7 @@ class Torus(Group):
         The weights have shape (d, m), or (m,) for SO(2). A zero column is a fixed plane.
         """
         matrix = np.atleast_2d(weights)
-        if matrix.shape[:-1] != (self.rank,) or np.any(matrix != np.rint(matrix)):
+        if matrix.shape[:-1] != (self.rank,) or (matrix != np.rint(matrix)).any():
             raise InputError(f"The weights of {self} are {self.rank} row(s) of integers.")
         irreps = tuple(tuple(w) for w in matrix.astype(int).T.tolist() if any(w))
         return Representation(self, irreps, 2 * (matrix.shape[1] - len(irreps)))
@@ -132,6 +131,11 @@ class Torus(Group):
             turned, axes = self.arrange(weights, planes)
             rest = complement(axes)
             yield Representation(self, turned.irreps, rest.shape[1]), np.hstack([axes, rest])
+
+
+@lru_cache(maxsize=64)
+def _half_weights(irreps: tuple[Any, ...], rank: int) -> Array:
+    return np.reshape(irreps, (-1, rank)).T / 2
 
 
 def _sphere(dim: int, squared_norm: int) -> Iterator[tuple[int, ...]]:

@@ -70,7 +70,8 @@ class Evidence:
 def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any) -> Fit:
     """Return the fit of one orbit, with every row of the input measured against it."""
     model, elements, noise = fitted.model, fitted.elements, fitted.model.noise
-    squares, distances = _measure(model, sample, elements)
+    projections = model.orbit.points(elements)
+    squares, distances = _measure(model, sample, projections)
     # The noise's deviation in the units of the span, which counts do not have.
     unit = (
         float(np.mean(noise.deviations / model.span.scale))
@@ -80,7 +81,7 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
     floor = max((evidence.slack * model.orbit.radius / unit) ** 2, noise.least_cut(sample.shape[1]))
     cut = max(outlier_cut(squares), floor)
     kept = squares <= cut
-    left, total = _column_squares(model, sample, elements, kept)
+    left, total = _column_squares(model, sample, projections, kept)
     decoder, shown = Decoder(model), PREVIEW if sample.is_whole else len(sample)
     preview = np.concatenate(
         [
@@ -91,7 +92,7 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
 
     if fitted.path is not None:
         inliers, missing = (
-            _measure(model, sample.source, fitted.path)[0] <= cut,
+            _measure(model, sample.source, model.orbit.points(fitted.path))[0] <= cut,
             np.isnan(sample.source).sum(),
         )
     elif sample.is_whole:
@@ -140,11 +141,11 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
     )
 
 
-def _measure(model: Model, rows: Any, elements: Array) -> tuple[Array, Array]:
+def _measure(model: Model, rows: Any, projections: Array) -> tuple[Array, Array]:
     """Return each row's sum of squared standardised residuals, and its distance to the orbit."""
-    squares, distances, noise = np.empty(len(elements)), np.empty(len(elements)), model.noise
+    squares, distances, noise = np.empty(len(projections)), np.empty(len(projections)), model.noise
     for some in pieces(*rows.shape):
-        block, eta = rows[some], model.eta(elements[some])
+        block, eta = rows[some], model.span.embed(projections[some])
         residuals = noise.residuals(noise.link(block), eta)[0]
         squares[some], distances[some] = (
             np.vecdot(residuals, residuals),
@@ -153,11 +154,11 @@ def _measure(model: Model, rows: Any, elements: Array) -> tuple[Array, Array]:
     return squares, distances
 
 
-def _column_squares(model: Model, sample: Sample, elements: Array, kept: Array) -> Array:
+def _column_squares(model: Model, sample: Sample, projections: Array, kept: Array) -> Array:
     """Return each column's deviance over the inliers, with the orbit and without; shape (2, n)."""
     noise = model.noise
     if isinstance(noise, Gaussian):
-        center = model.span.embed(model.orbit.points(elements[kept]).mean(axis=0))
+        center = model.span.embed(kept @ projections / np.count_nonzero(kept))
     else:
         center = noise.null(sample.values[kept])[1]
     sums = np.zeros((2, sample.shape[1]))
@@ -165,7 +166,7 @@ def _column_squares(model: Model, sample: Sample, elements: Array, kept: Array) 
         rows = noise.link(sample[some])
         sums += [
             kept[some] @ noise.residuals(rows, eta)[0] ** 2
-            for eta in (model.eta(elements[some]), center)
+            for eta in (model.span.embed(projections[some]), center)
         ]
     return sums
 

@@ -27,8 +27,11 @@ def _factors(queries: Array, points: Array) -> tuple[Array, Array]:
 
 def closest(queries: Array, points: Array) -> Array:
     """Return the index of the point closest to each query, to single precision."""
-    left, right = _factors(np.clip(queries, -1e15, 1e15), points)
-    left, right = left.astype(np.float32), right.astype(np.float32)
+    k = points.shape[1]
+    left = np.ones((len(queries), k + 1), dtype=np.float32)
+    right = np.empty((k + 1, len(points)), dtype=np.float32)
+    left[:, :k] = queries.clip(-1e15, 1e15)
+    right[:k], right[k] = -2 * points.T, np.vecdot(points, points)
     size = max(_BLOCK // len(points), 16)
     return np.concatenate(
         [(left[i : i + size] @ right).argmin(axis=1) for i in range(0, len(left), size)]
@@ -47,7 +50,9 @@ def nearest(queries: Array, points: Array, count: int) -> tuple[Array, Array]:
         if count <= _FEW:
             for rank in range(count):
                 indices[some, rank] = near = table.argmin(axis=1)
-                squares[some, rank], table[rows, near] = table[rows, near], np.inf
+                cells = rows * len(points) + near
+                squares[some, rank] = table.take(cells)
+                table.put(cells, np.inf)
         else:
             near = table.argpartition(count - 1, axis=1)[:, :count]
             near = near[rows[:, None], table[rows[:, None], near].argsort(axis=1)]
@@ -78,5 +83,5 @@ def outlier_cut(squares: Array) -> float:
     for upper in (0.5, 0.5, 0.75):
         low, middle, high = (roots[int(q * kept)] for q in (0.25, 0.5, upper))
         cut = middle + _OUTLYING * (high - low) / (2.698 * (upper - 0.25))
-        kept = int(np.searchsorted(roots, cut, side="right"))
+        kept = int(roots.searchsorted(cut, side="right"))
     return float(cut**3 * (1 + 1e-9))  # so that rounding cannot exclude ties

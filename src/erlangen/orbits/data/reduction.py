@@ -100,7 +100,7 @@ class Components:
         """Reduce an array or a `Sample`; if `robust`, gross outliers have no say in the axes."""
         middle = np.sort(rows[:33], axis=0)[min(len(rows), 33) // 2].astype(float)
         reach = np.concatenate(
-            [np.abs(rows[some] - middle).max(axis=1) for some in pieces(*rows.shape)]
+            [_row_maxima(np.abs(rows[some] - middle)) for some in pieces(*rows.shape)]
         )
         if not reach.any():
             raise InputError("The data are constant: every row is the same point.")
@@ -116,7 +116,7 @@ class Components:
             np.concatenate([(rows[some] - center) @ axes for some in pieces(*rows.shape)]) / scale
         )
         points = np.clip(points, -1e100, 1e100)
-        return cls(points, (points[core] ** 2).mean(axis=0), core, center, axes, scale)
+        return cls(points, _mean_squares(points, core), core, center, axes, scale)
 
     @property
     def spectrum(self) -> Array:
@@ -127,7 +127,7 @@ class Components:
         """Return the principal components of some rows, with these as the input coordinates."""
         center, axes = _axes_from_covariance(self.points, core, self.points[core[0]], 1.0)
         points = (self.points - center) @ axes
-        return Components(points, (points[core] ** 2).mean(axis=0), core, center, axes, 1.0)
+        return Components(points, _mean_squares(points, core), core, center, axes, 1.0)
 
     @cached_property
     def ranks(self) -> list[int]:
@@ -166,6 +166,16 @@ def _leading(gram: Array) -> Array:
         values, vectors = np.linalg.eigh(gram)
     vectors = vectors[:, values > _NUMERICAL_RANK * values[-1]][:, : -MAX_COMPONENTS - 1 : -1]
     return vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
+
+
+def _row_maxima(block: Array) -> Array:
+    """NumPy pays a call for each row, so short rows are compared column by column."""
+    return block.T.copy().max(axis=0) if block.shape[1] < 32 else block.max(axis=1)
+
+
+def _mean_squares(points: Array, core: Array) -> Array:
+    rows = points.take(core, axis=0)
+    return np.einsum("nk,nk->k", rows, rows) / len(rows)
 
 
 def _axes_from_covariance(

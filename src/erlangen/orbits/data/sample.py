@@ -1,7 +1,7 @@
 """The rows that the search works on."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -66,8 +66,9 @@ class Sample:
             keys[some] = _fingerprints(block)
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         shuffle = rng.permutation(len(first))
-        positions = np.argsort(shuffle)[inverse]
-        return cls(rows, stored, drawn[first[shuffle]], numbers, positions, complete)
+        places = np.empty_like(shuffle)
+        places[shuffle] = np.arange(len(shuffle))
+        return cls(rows, stored, drawn[first[shuffle]], numbers, places[inverse], complete)
 
     @property
     def is_whole(self) -> bool:
@@ -87,6 +88,8 @@ class Sample:
         return len(self.order)
 
     def __getitem__(self, index: Any) -> Array:
+        if isinstance(index, slice) and self.stored.flags.c_contiguous:
+            return self.stored.take(self.order[index], axis=0)  # several times faster
         rows, columns = index if isinstance(index, tuple) else (index, slice(None))
         return self.stored[self.order[rows], columns]
 
@@ -94,5 +97,9 @@ class Sample:
 def _fingerprints(block: Array) -> Array:
     """Hash the bits of each row, so that rows are told apart exactly at any magnitude."""
     bits = np.ascontiguousarray(block, dtype=float).view(np.uint64)
-    odd = np.random.default_rng(0).integers(2**64, size=block.shape[1], dtype=np.uint64) | 1
-    return (bits ^ (bits >> 32)) @ odd
+    return (bits ^ (bits >> 32)) @ _odd_numbers(block.shape[1])
+
+
+@lru_cache(maxsize=1)
+def _odd_numbers(count: int) -> Array:
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64) | 1

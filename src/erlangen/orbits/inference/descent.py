@@ -7,6 +7,7 @@ from ..models.orbit import Orbit
 from .metric import Metric, dot
 
 _MAX_TURN = 0.7  # radians; the tangent says little about the orbit further on
+_FLAT = 0.1  # in radii: this near to the orbit, its curvature hardly changes a step
 ROUGH = 0.1  # a last step this share of the distance leaves the distance right to 1%
 _FINE = (
     1e-5  # a last step this share of the radius leaves an error of its square, or times the noise
@@ -33,7 +34,7 @@ def descend(
     setbacks = np.zeros(len(points), dtype=int)
     active, current = np.arange(len(points)), elements
     standard = orbit.standard(elements) if standard is None else standard
-    distance, step, decrease = newton_step(orbit, targets, standard)
+    distance, step, decrease = newton_step(orbit, targets, standard, rough=rough)
     for remaining in range(max_steps, -1, -1):
         trial = orbit.group.step(current, step.T)
         small = (
@@ -45,15 +46,18 @@ def descend(
                 decrease * small,
                 active >= 0,
             )
+        if small.all():
+            found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
+            break
         if small.any():
             found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
             going = np.flatnonzero(~small)
             active, distance, decrease = active[going], distance[going], decrease[going]
             targets, step = targets.take(going, axis=1), step.take(going, axis=1)
             current, trial = current.take(going, axis=0), trial.take(going, axis=0)
-        if not len(active):
-            break
-        new_distance, new_step, new_decrease = newton_step(orbit, targets, orbit.standard(trial))
+        new_distance, new_step, new_decrease = newton_step(
+            orbit, targets, orbit.standard(trial), rough=rough
+        )
         if len(worse := np.flatnonzero(new_distance > distance * (1 + 1e-12))):
             setbacks[active[worse]] += 1
             trial[worse], new_distance[worse] = current[worse], distance[worse]
@@ -62,20 +66,25 @@ def descend(
     return found, squares, setbacks
 
 
-def newton_step(orbit: Orbit, targets: Array, standard: Array) -> tuple[Array, Array, Array]:
+def newton_step(
+    orbit: Orbit, targets: Array, standard: Array, *, rough: bool
+) -> tuple[Array, Array, Array]:
     """Return the squared distances, a step in the algebra, and the decrease that it should bring.
 
     The direction is Gauss-Newton's. The length allows for the orbit's curvature along it,
-    without which far points converge slowly. Targets and steps have the points in columns.
+    without which far points converge slowly; a `rough` step omits that if no point is far.
+    Targets and steps have the points in columns.
     """
     residuals = targets - orbit.matrix @ standard.T
     squares = dot(residuals, residuals)
     tangents = orbit.velocities @ standard.T
     slope = np.einsum("akn,kn->an", tangents, residuals)
     step = Metric(tangents, 0.01 * squares).solve(slope)
+    decrease = dot(step, slope)
+    if rough and squares.max(initial=0) < (_FLAT * orbit.radius) ** 2:
+        return squares, step, decrease
     motion = np.einsum("an,amn->mn", step, orbit.representation.generators @ standard.T)
     bend = dot(step, np.einsum("amn,mn->an", orbit.velocities.mT @ residuals, motion))
-    decrease = dot(step, slope)
     length = decrease / np.maximum(decrease - bend, 0.05 * decrease + 1e-300)
     turn = np.sqrt(dot(motion, motion) / (orbit.base @ orbit.base))
     length = np.minimum(length, _MAX_TURN / (turn + 1e-300))

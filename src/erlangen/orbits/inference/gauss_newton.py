@@ -123,9 +123,10 @@ class Linearization:
     def pull_back(self, vectors: Array) -> Array:
         """Return the product of the transposed Jacobian with one column for each point."""
         vectors = self.normal(vectors)
-        return np.concatenate(
-            [(vectors @ self.design).ravel(), self.shape_changes @ vectors.ravel()]
-        )
+        affine = (vectors @ self.design).ravel()
+        if not len(self.moduli):
+            return affine
+        return np.concatenate([affine, self.shape_changes @ vectors.ravel()])
 
     @cached_property
     def gradient(self) -> Array:
@@ -168,10 +169,8 @@ class Linearization:
         """Return the orbit after a change."""
         affine, shape = self.split(change)
         orbit = self.orbit
-        base = orbit.base + shape @ self.moduli
-        return Orbit(
-            orbit.representation, base, orbit.matrix + affine[:, :-1], orbit.center + affine[:, -1]
-        )
+        orbit = orbit.mapped(orbit.matrix + affine[:, :-1], orbit.center + affine[:, -1])
+        return replace(orbit, base=orbit.base + shape @ self.moduli) if len(shape) else orbit
 
     def slides(self, change: Array) -> Array:
         """Return the step in the algebra that each point takes along with a change, (N, d)."""
@@ -191,13 +190,14 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         orbit, kept = placement.orbit, placement.inliers
         noise = np.sqrt(placement.squares[kept].mean()) / orbit.radius
         variance = 0.0 if orthogonal else placement.variance
-        system = Linearization(orbit, points[kept], placement.elements[kept], variance)
-        change = system.solve(system.gradient, np.clip(noise, 1e-4, 0.03), orthogonal=orthogonal)
+        rows = slice(None) if kept.all() else np.flatnonzero(kept)
+        system = Linearization(orbit, points[rows], placement.elements[rows], variance)
+        change = system.solve(system.gradient, min(max(noise, 1e-4), 0.03), orthogonal=orthogonal)
         cut = placement.cut
         loss = np.minimum(placement.squares, cut).sum()
         for length in (1.0, 0.3, 0.1):
             elements = placement.elements.copy()
-            elements[kept] = orbit.group.step(elements[kept], system.slides(length * change))
+            elements[rows] = orbit.group.step(elements[rows], system.slides(length * change))
             orbit = system.changed(length * change)
             trial = Placement.near(
                 _orthogonal(orbit) if orthogonal else orbit, points, elements, placement.slack

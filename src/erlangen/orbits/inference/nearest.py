@@ -39,7 +39,7 @@ class Locator:
 
         The ellipsoid around the orbit shows the noise, wherever a point has been placed.
         """
-        orbit, inverse = self._orbit, np.linalg.pinv(self._orbit.matrix)
+        orbit, inverse = self._orbit, self._orbit.inverse
         if len(inverse) > len(inverse.T):  # a bent orbit lies on no ellipsoid
             return squares < 0, squares < 0
         standard = points @ inverse.T
@@ -74,7 +74,8 @@ class Locator:
 
         def try_again(rows: Array, starts: Array) -> Array:
             """Descend from each row's most promising start; return the rows that gained."""
-            distance, _, decrease = newton_step(orbit, inside[rows].T, orbit.standard(starts))
+            targets = inside.T.take(rows, axis=1)
+            distance, _, decrease = newton_step(orbit, targets, orbit.standard(starts), rough=rough)
             order = np.lexsort([distance - decrease, rows])
             best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
             others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)

@@ -1,7 +1,8 @@
 """The model: an affine image of the orbit of an orthogonal representation."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -42,6 +43,12 @@ class Orbit:
         affine = (design.T @ points).T @ inverse_gram(design)
         return cls(representation, base, affine[:, :-1], affine[:, -1])
 
+    def mapped(self, matrix: Array, center: Array) -> "Orbit":
+        """Return another affine image of the same standard orbit, with what is known of that."""
+        image = Orbit(self.representation, self.base, matrix, center)
+        vars(image).update(dim=self.dim, spreads=self.spreads)
+        return image
+
     @property
     def group(self) -> Group:
         return self.representation.group
@@ -54,7 +61,8 @@ class Orbit:
     @cached_property
     def radius(self) -> float:
         """The root-mean-square distance from the centre, under the Haar measure."""
-        return float(np.linalg.norm(self.matrix * self.spreads))
+        scaled = self.matrix * self.spreads
+        return math.sqrt(np.vdot(scaled, scaled))
 
     @cached_property
     def spreads(self) -> Array:
@@ -72,7 +80,7 @@ class Orbit:
     def isometric(self) -> "Orbit":
         """The orbit in R^m of an orthogonal action whose parts have the same sizes as these."""
         sizes = np.sqrt(self.representation.part_means((self.matrix**2).sum(axis=0)))
-        return replace(self, matrix=np.diag(sizes), center=np.zeros(len(sizes)))
+        return self.mapped(np.diag(sizes), np.zeros(len(sizes)))
 
     @cached_property
     def velocities(self) -> Array:
@@ -98,26 +106,43 @@ class Orbit:
     @cached_property
     def grid(self) -> tuple[Array, Array]:
         """Elements spread finely enough to start a search, and their standard coordinates."""
-        pace = self.speeds / self.radius
+        paces = (self.speeds / self.radius).tolist()
         least, cheap, most = _GRID_SIZES
-        fine = np.clip(np.prod(_FINE * pace), least, cheap)
-        size = np.clip(np.prod(np.maximum(_COARSE * pace, 1)), fine, most)
-        elements = self.group.grid(int(size))
+        fine = min(max(math.prod(_FINE * pace for pace in paces), least), cheap)
+        size = min(max(math.prod(max(_COARSE * pace, 1) for pace in paces), fine), most)
+        elements = _group_grid(self.group, 1 << int(size).bit_length())[: int(size)]
         return elements, self.standard(elements)
 
     @cached_property
     def in_span(self) -> tuple["Orbit", Array]:
         """The orbit in orthonormal coordinates on its span, and their axes (k, m)."""
-        axes, matrix = np.linalg.qr(self.matrix)
-        return replace(self, matrix=matrix, center=np.zeros(len(matrix))), axes
+        k, m = self.matrix.shape
+        axes, matrix = np.linalg.qr(self.matrix) if k > m else (np.eye(k), self.matrix)
+        return self.mapped(matrix, np.zeros(len(matrix))), axes
+
+    @cached_property
+    def inverse(self) -> Array:
+        """The least-squares map from offsets to standard coordinates, shape (m, k)."""
+        k, m = self.matrix.shape
+        return np.linalg.pinv(self.matrix) if k < m else inverse_gram(self.matrix) @ self.matrix.T
+
+
+@lru_cache(maxsize=16)
+def _group_grid(group: Group, size: int) -> Array:
+    elements = group.grid(size)
+    elements.flags.writeable = False
+    return elements
 
 
 def with_constant(rows: Array) -> Array:
     """Append a column of ones."""
-    return np.column_stack([rows, np.ones(len(rows))])
+    padded = np.ones((len(rows), rows.shape[1] + 1))
+    padded[:, :-1] = rows
+    return padded
 
 
 def inverse_gram(design: Array) -> Array:
     """Return the inverse of ``design.T @ design``, kept finite where it is singular."""
     gram = design.T @ design
-    return np.linalg.inv(gram + 1e-15 * np.trace(gram) * np.eye(len(gram)))
+    gram.flat[:: len(gram) + 1] += 1e-15 * gram.trace() + 1e-300
+    return np.linalg.inv(gram)

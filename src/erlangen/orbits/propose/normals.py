@@ -21,7 +21,7 @@ class LocalShape:
         around = points[nearest(points[:anchors], points, n_neighbors + 1)[0]]
         self.anchors = around.mean(axis=1)
         around -= self.anchors[:, None]
-        self.variances, self.axes = np.linalg.eigh(around.mT @ around)
+        self.variances, self.axes = np.linalg.eigh(around.mT.copy() @ around)
 
     def dimensions(self) -> list[int]:
         """Return the possible dimensions of the cloud, by the gap in the local variances."""
@@ -65,6 +65,21 @@ def _monomials(k: int, degree: int) -> tuple[Array, Array, Array]:
     return factors, exponents, lowered
 
 
+@lru_cache(maxsize=32)
+def _slope_terms(k: int, degree: int) -> list[tuple[Array, Array, Array]]:
+    """Index the products of two monomials' derivatives, in flattened tables of all pairs.
+
+    For each variable: the pairs that contain it, those left by differentiating, and the factors.
+    """
+    factors, *tables = _monomials(k, degree)
+    terms = []
+    for exponents, lowered in zip(*tables, strict=True):
+        has = np.flatnonzero(exponents)
+        cells, sources = (np.add.outer(len(factors) * i, i).ravel() for i in (has, lowered[has]))
+        terms.append((cells, sources, np.outer(exponents[has], exponents[has]).ravel()))
+    return terms
+
+
 class VanishingPolynomials:
     """The polynomials that come nearest to vanishing on a cloud.
 
@@ -86,14 +101,14 @@ class VanishingPolynomials:
         for factor in factors.T[1:]:
             self._values *= padded[factor]
         moments = self._values @ self._values.T / len(points)
-        slopes = np.zeros_like(moments)
-        for weight, exponents, lowered in zip(noise, self._exponents, self._lowered, strict=True):
-            has = np.flatnonzero(exponents)
-            scaled = np.outer(weight * exponents[has], exponents[has])
-            slopes[has[:, None], has] += scaled * moments[lowered[has, None], lowered[has]]
+        slopes = np.zeros(moments.size)
+        for weight, (cells, sources, products) in zip(
+            noise, _slope_terms(len(noise), degree), strict=True
+        ):
+            slopes[cells] += weight * products * moments.take(sources)
         spread = (moments - np.outer(moments[0], moments[0]))[1:, 1:]
-        slopes = slopes[1:, 1:]
-        slopes[np.diag_indices_from(slopes)] *= 1 + 1e-10
+        slopes[:: len(moments) + 1] *= 1 + 1e-10
+        slopes = slopes.reshape(moments.shape)[1:, 1:]
         whiten = np.linalg.inv(np.linalg.cholesky(slopes))
         defects, vectors = np.linalg.eigh(whiten @ spread @ whiten.T)
         self.defects = np.maximum(defects, 0) + 1e-12 * defects[-1]
@@ -138,6 +153,7 @@ class VanishingPolynomials:
         variable, term = np.nonzero(self._exponents)
         scaled = self._exponents[variable, term, None] * coefficients[term - 1]
         derivatives[self._lowered[variable, term], variable] = scaled
-        gradients = np.tensordot(self._values[:n_lower, :anchors].T, derivatives, 1)
-        normals = gradients @ gradients.mT
-        return normals / np.einsum("nii->", normals) * len(normals)
+        gradients = self._values[:n_lower, :anchors].T @ derivatives.reshape(n_lower, -1)
+        gradients *= np.sqrt(len(gradients) / np.vdot(gradients, gradients))
+        gradients = gradients.reshape(len(gradients), k, -1)
+        return gradients @ gradients.mT.copy()  # BLAS is slow on many small symmetric products

@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 
 from ..._typing import Array
-from ...groups import Torus, lattice
+from ...groups import Torus, lattice, phasors
 from ..data.neighbors import nearest
 
 MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
@@ -48,7 +48,7 @@ class Relations:
     def among(cls, vectors: Array, phases: Array, noise: Array) -> "Relations":
         """Test vectors, and keep an independent set of those that hold."""
         sums = vectors @ phases[:_ROWS].T
-        constants = np.arctan2(np.sin(sums).sum(axis=1), np.cos(sums).sum(axis=1))
+        constants = np.angle(phasors.from_half_angles(sums / 2).sum(axis=1))
         squares = np.sort(wrap(sums - constants[:, None]) ** 2, axis=1)
         variances = squares[:, squares.shape[1] // 2] / MEDIAN_CHI2
         excesses = variances / (vectors**2 @ noise)
@@ -94,7 +94,7 @@ def _normal_to_steps(phases: Array) -> Iterator[Array]:
     This is the cheapest way, and works while neighbours lie on one strand.
     """
     m = phases.shape[1]
-    circles = np.hstack([np.cos(phases), np.sin(phases)])
+    circles = phasors.from_half_angles(phases / 2).view(float)
     near, distances = nearest(circles[: 64 if m < 6 else 256], circles, 8)
     steps = wrap(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
     steps = steps[distances[:, 1:].ravel().argsort()[: len(steps) // 2]]

@@ -1,6 +1,7 @@
 """Propose tori: find the turned planes, then the integer relations among their phases."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,24 +40,31 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
     costs, fields = np.linalg.eigh(form)
     costs = np.maximum(costs[:m], 0) + 1e-9 * costs[-1]
     # The kernel has between 1 and m dimensions, and close eigenvalues mix planes: try several.
-    mixes = np.random.default_rng(0).standard_normal((12, m)) * (costs[0] / costs)
+    mixes = _normal_draws(12, m) * (costs[0] / costs)
     mixes[0, 1:] = 0
-    fields = np.pad((mixes @ fields[:, :m].T).reshape(-1, k, k + 1), [(0, 0), (0, 1), (0, 0)])
-    rates, vectors = np.linalg.eig(fields.mT)
-    maps = np.take_along_axis(vectors, np.argsort(-rates.imag)[:, None, :m], axis=2) + 0j
-    radii = np.abs(maps.mT @ design.T)
+    mixed = np.zeros((len(mixes), k + 1, k + 1))
+    mixed[:, :k] = (mixes @ fields[:, :m].T).reshape(-1, k, k + 1)
+    rates, vectors = np.linalg.eig(mixed.mT)
+    fastest = np.arange(len(mixes))[:, None], (-rates.imag).argsort()[:, :m]
+    maps = vectors.mT[fastest]
+    radii = np.sqrt((maps.real @ design.T) ** 2 + (maps.imag @ design.T) ** 2)
     middle = np.partition(radii, len(design) // 2, axis=2)[:, :, len(design) // 2, None] + 1e-300
     squares = (radii / middle - 1) ** 2
     scatter = np.partition(squares, len(design) // 2, axis=2)[:, :, len(design) // 2] / MEDIAN_CHI2
-    scatter[np.sort(rates.imag)[:, : -m - 1 : -1] <= 0] = 1.0  # a real eigenvector is no plane
+    scatter[rates.imag[fastest] <= 0] = 1.0  # a real eigenvector is no plane
     best = np.minimum(scatter, 2 * _NO_CIRCLE).sum(axis=1).argmin()
-    return maps[best] / middle[best].T, scatter[best] + 1e-12
+    return (maps[best] / middle[best]).T + 0j, scatter[best] + 1e-12
+
+
+@lru_cache(maxsize=64)
+def _normal_draws(*shape: int) -> Array:
+    return np.random.default_rng(0).standard_normal(shape)
 
 
 def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
     """Yield orbits of tori near the points of a view: of a given rank, or the smallest first."""
     maps, scatter = turned_planes(view.white, view.quadrics)
-    k, points = len(view.spreads), view.points[view.core[: 4 * _ROWS]]
+    k, points = len(view.spreads), view.points.take(view.core[:_ROWS], axis=0)
     limit = _NO_CIRCLE + min(view.quadrics.defects[0], 0.2) / 2
     n_round = np.count_nonzero(scatter < limit)
     if n_round < max(rank or 1, k // 3):
@@ -66,7 +74,7 @@ def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
 
     # Noise mixes the planes. Fitting the product of all their circles parts them again.
     if len(scatter) > 1 and n_round >= len(scatter) - 1:
-        points, phases = points[:_ROWS], phases[:_ROWS]
+        phases = phases[:_ROWS]
         product = refine(Placement.near(_circles(points, phases), points, phases), max_steps=8)
         standard = np.linalg.lstsq(product.orbit.matrix, (points - product.orbit.center).T)[0]
         planes = np.ascontiguousarray(standard.T).view(complex)
@@ -88,7 +96,7 @@ def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> 
     found = len(relations.vectors)
     convincing = int(np.count_nonzero(relations.excesses < CONVINCING**2))
     counts = [m - rank] if rank else dict.fromkeys([convincing, found, convincing - 1])
-    product = _circles(points[:_ROWS], phases[:_ROWS])
+    product = _circles(points, phases[:_ROWS])
     for count in (count for count in counts if 0 <= count <= found):
         kept = relations.vectors[:count]
         weights = lattice.integer_kernel(kept) if count else np.eye(m, dtype=int)

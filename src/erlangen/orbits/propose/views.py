@@ -35,12 +35,13 @@ class View:
 
     @cached_property
     def spreads(self) -> Array:
-        return np.sqrt((self.points[self.core] ** 2).mean(axis=0))
+        core = self.points.take(self.core, axis=0)
+        return np.sqrt(np.einsum("nk,nk->k", core, core) / len(core))
 
     @cached_property
     def white(self) -> Array:
         """The core with unit variance along every coordinate."""
-        return self.points[self.core] / self.spreads
+        return self.points.take(self.core, axis=0) / self.spreads
 
     @cached_property
     def structured(self) -> bool:

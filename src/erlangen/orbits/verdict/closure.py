@@ -97,10 +97,11 @@ def clusters(held: HeldOut) -> Array | None:
     deviation = held.noise * held.orbit.radius / np.linalg.norm(held.places[0])
     order = np.argsort(positions)
     ordered = positions[order]
-    ahead = np.searchsorted(np.r_[ordered, ordered + 2 * np.pi], ordered + 2 * deviation, "right")
+    twice = np.concatenate([ordered, ordered + 2 * np.pi])
+    ahead = twice.searchsorted(ordered + 2 * deviation, "right")
     ahead -= np.arange(count) + 1
     sparse = ahead < 0.25 * count * deviation / np.pi  # a quarter of the mean density
-    last = (ahead == 0) | (sparse & ~np.roll(sparse, 1))
+    last = (ahead == 0) | (sparse & ~sparse[np.arange(count) - 1])
     if not last.any():
         return None
     labels = np.empty(count, dtype=int)

@@ -1,17 +1,19 @@
 """The size of an orbit, and how much of it the points visit."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ..._typing import Array
-from ..data.neighbors import median, nearest, squared_distances
+from ..data.neighbors import closest, median, nearest, squared_distances
 from ..inference.metric import Metric
 from ..models.orbit import Orbit
 
 _PROBES = 1024
 _FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
 _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
+_SCREEN = 256  # points; they leave 8% of the balls of the finest size empty
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
 
@@ -32,6 +34,14 @@ def _standard_log_volume(orbit: Orbit, standard: Array) -> float:
     return float(ball + np.log(len(standard) / count))
 
 
+def _volume_form(tangents: Array, dim: int) -> Array:
+    """Return the volume that tangents of shape (d, k, N) span, up to a stabiliser's factor."""
+    scale = np.sqrt(np.einsum("akn,akn->n", tangents, tangents))
+    if len(tangents) == 1:
+        return scale
+    return np.einsum("aan->an", Metric(tangents / scale).factor).prod(axis=0) * scale**dim
+
+
 class Probes:
     """Points spread over an orbit, each with its share of the volume in the input space."""
 
@@ -39,12 +49,10 @@ class Probes:
         self.dim, self._orbit = orbit.dim, orbit
         self._elements, standard = (array[:_PROBES] for array in orbit.grid)
         # The Jacobian is the ratio of two volume forms; a stabiliser adds the same to both.
-        jacobians = np.ones(len(standard))
-        for sign, maps in ((1, orbit.velocities), (-1, orbit.representation.generators)):
-            tangents = maps @ standard.T
-            scale = np.sqrt(np.einsum("akn,akn->n", tangents, tangents))
-            diagonal = np.einsum("aan->an", Metric(tangents / scale).factor)
-            jacobians *= (diagonal.prod(axis=0) * scale**self.dim) ** sign
+        # With none, the standard form is the same everywhere.
+        varying = standard[:1] if orbit.dim == orbit.group.dim else standard
+        jacobians = _volume_form(orbit.velocities @ standard.T, orbit.dim)
+        jacobians /= _volume_form(orbit.representation.generators @ varying.T, orbit.dim)
         self.shares = jacobians / jacobians.sum()
 
         self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
@@ -58,13 +66,18 @@ class Probes:
         """
         if self._orbit.group.dim > 1:
             return projections
+        turned = elements + np.interp(elements % (2 * np.pi), *self._unrolling)
+        return np.exp(self.log_volume) / (2 * np.pi) * np.exp(1j * turned).view(float)
+
+    @cached_property
+    def _unrolling(self) -> tuple[Array, Array]:
+        """Angles from before 0 to beyond 2 pi, and the shifts that make the speed constant."""
         order = self._elements[:, 0].argsort()
-        lengths = np.cumsum(self.shares[order]) - self.shares[order] / 2
-        angles = self._elements[order, 0]
-        turned = elements + np.interp(
-            elements, angles, 2 * np.pi * lengths - angles, period=2 * np.pi
-        )
-        return np.exp(self.log_volume) / (2 * np.pi) * np.hstack([np.cos(turned), np.sin(turned)])
+        order = np.concatenate([order[-1:], order, order[:1]])
+        angles, shares = self._elements[order, 0], self.shares[order]
+        angles[0] -= 2 * np.pi
+        angles[-1] += 2 * np.pi
+        return angles, 2 * np.pi * (shares.cumsum() - shares[0] - shares / 2) - angles
 
     def radius(self, share: float) -> float:
         """Return the radius of a flat ball that holds a given share of the volume."""
@@ -78,11 +91,14 @@ class Probes:
         A hole is an empty ball that is large, and too large for the density at its rim.
         """
         # Uniform points leave a larger ball empty in one sample of fifty.
-        smallest = self.radius(
-            np.clip((np.log(len(projections)) + 4) / len(projections), _FINEST, _COARSEST)
-        )
-        clearance = np.sqrt(squared_distances(self.points, projections).min(axis=1))
-        wide = np.flatnonzero(clearance > smallest)
+        count = len(projections)
+        smallest = self.radius(min(max((math.log(count) + 4) / count, _FINEST), _COARSEST))
+        # A few of the points clear most probes.
+        gaps = self.points - projections.take(closest(self.points, projections[:_SCREEN]), axis=0)
+        clearance = np.sqrt(np.vecdot(gaps, gaps))
+        if len(wide := np.flatnonzero(clearance > smallest)):
+            clearance[wide] = np.sqrt(squared_distances(self.points[wide], projections).min(axis=1))
+        wide = wide[clearance[wide] > smallest]
         if not len(wide):
             return 1.0
         rim = nearest(self.points[wide], projections, min(_RIM, len(projections) // 4))[1][:, -1]
@@ -110,8 +126,11 @@ class Probes:
         )
         factor = 2 ** min(1, 3 / self.dim)
         outer = inner * factor**2
-        counts = [np.count_nonzero(to_feet <= r, axis=1) - 1 for r in (inner, outer)]
-        shares = [((to_probes <= r) @ self.shares).sum() + 1e-12 for r in (inner, outer)]
+        counts = [(to_feet <= r).sum(axis=1, dtype=np.int32) - 1 for r in (inner, outer)]
+        shares = [
+            (to_probes <= r).sum(axis=0, dtype=np.int16) @ self.shares + 1e-12
+            for r in (inner, outer)
+        ]
         # Pool all pairs, and also those of sparse places alone, in case the points dwell in one.
         sparse = (counts[1] + 2.0 * few) ** -2
         growth = max(w @ counts[1] / (w @ counts[0] + 1e-300) for w in (sparse, sparse > 0))

@@ -16,19 +16,23 @@ def cyclic_order(angles: Array) -> int | None:
 
 def _by_gaps(ordered: Array) -> int | None:
     """Find angles that lie apart: the K widest gaps stand out, and the steps are all alike."""
-    gaps = np.diff(ordered, append=ordered[0] + 2 * np.pi)
-    widths = np.append(np.sort(gaps)[::-1], 0.0)
+    gaps = _steps(ordered)
+    widths = np.concatenate([np.sort(gaps)[::-1], [0.0]])
     # The drop from each gap to the next, in units of the step that this order would have.
-    order = int(np.argmax(-np.diff(widths) * np.arange(1, len(gaps) + 1))) + 1
+    order = int(((widths[:-1] - widths[1:]) * np.arange(1, len(gaps) + 1)).argmax()) + 1
     last = np.flatnonzero(gaps >= widths[order - 1])
-    if len(last) != order or order < _MIN_ORDER:
-        return None
-    unrolled = np.roll(ordered - 2 * np.pi * (np.arange(len(gaps)) > last[-1]), -last[-1] - 1)
-    starts = np.append(0, last[:-1] + len(gaps) - last[-1])
-    centers = np.add.reduceat(unrolled, starts) / np.diff(starts, append=len(gaps))
-    steps = np.diff(centers, append=centers[0] + 2 * np.pi) * order / (2 * np.pi)
     apart = widths[order - 1] * order / (2 * np.pi) > _REGULAR
-    return order if apart and np.abs(steps - 1).max() < _REGULAR else None
+    if len(last) != order or order < _MIN_ORDER or not apart:
+        return None
+    unrolled = np.concatenate([ordered[last[-1] + 1 :] - 2 * np.pi, ordered[: last[-1] + 1]])
+    bounds = np.concatenate([[0], last + len(gaps) - last[-1]])
+    centers = np.add.reduceat(unrolled, bounds[:-1]) / (bounds[1:] - bounds[:-1])
+    return order if np.abs(_steps(centers) * order / (2 * np.pi) - 1).max() < _REGULAR else None
+
+
+def _steps(ordered: Array) -> Array:
+    """Return the step from each angle to the next, round the circle."""
+    return np.concatenate([ordered[1:], ordered[:1] + 2 * np.pi]) - ordered
 
 
 def _by_coherence(ordered: Array) -> int | None:

@@ -18,7 +18,7 @@ THIN = 0.02  # in radii: scatter that cannot hide another dimension
 
 def rms(rows: Array) -> float:
     """Return the root-mean-square length of rows."""
-    return float(np.sqrt(np.einsum("ij,ij->", rows, rows) / len(rows)))
+    return float(np.sqrt(np.vdot(rows, rows) / len(rows)))
 
 
 def widest(rows: Array) -> float:
@@ -38,7 +38,7 @@ class HeldOut:
 
     @cached_property
     def n_inliers(self) -> int:
-        return int(self.placement.inliers.sum())
+        return int(np.count_nonzero(self.placement.inliers))
 
     @cached_property
     def _rows(self) -> Array:
@@ -48,11 +48,11 @@ class HeldOut:
 
     @cached_property
     def points(self) -> Array:
-        return self.placement.points[self._rows]
+        return self.placement.points.take(self._rows, axis=0)
 
     @cached_property
     def elements(self) -> Array:
-        return self.placement.elements[self._rows]
+        return self.placement.elements.take(self._rows, axis=0)
 
     @cached_property
     def standard(self) -> Array:
@@ -185,7 +185,7 @@ class HeldOut:
         action errs along the ellipsoid and not across it.
         """
         orbit, axes = self.orbit.in_span
-        across = self.standard @ np.linalg.pinv(orbit.matrix)
+        across = self.standard @ orbit.inverse
         squares = np.vecdot(self.residuals @ axes, across) ** 2 / np.vecdot(across, across)
         return bool(squares.mean() + EXACT**2 > self.noise**2 / 2)
 

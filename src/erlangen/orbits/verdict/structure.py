@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ class Estimate(NamedTuple):
     @classmethod
     def of(cls, values: Array, share: float = 1.0) -> "Estimate":
         """Average values that a `share` of the rows have; the rest count as zero."""
-        return cls(float(share * values.mean()), float(share * values.std() / len(values) ** 0.5))
+        mean = values.sum() / len(values)
+        return cls(float(share * mean), share * float(np.linalg.norm(values - mean)) / len(values))
 
 
 NOTHING = Estimate(-np.inf, 0.0)
@@ -35,7 +37,7 @@ NOTHING = Estimate(-np.inf, 0.0)
 
 def _mahalanobis(points: Array) -> tuple[Array, float]:
     """Return each row's squared distance from the mean, and the log-volume of the unit."""
-    offsets = points - points.mean(axis=0)
+    offsets = points - np.ones(len(points)) @ points / len(points)
     inverse = inverse_gram(offsets) * len(points)
     return np.vecdot(offsets @ inverse, offsets), -np.linalg.slogdet(inverse)[1] / 2
 
@@ -56,11 +58,14 @@ def gaussian_log_density(points: Array) -> Array:
 def filled_log_density(points: Array) -> Array:
     """Return the same under the likeliest law ``exp(-r^b)``, with r an ellipsoid's radius."""
     k, (squares, log_volume) = points.shape[1], _mahalanobis(points)
-    powers = (squares / squares.max())[:, None] ** (_EXPONENTS / 2)
-    scales = powers.mean(axis=0) * _EXPONENTS / k
-    masses = [math.lgamma(1 + k / b) for b in _EXPONENTS] + k / _EXPONENTS * np.log(scales)
-    table = -powers / scales - masses
-    best = table[:, table.sum(axis=0).argmax()]
+    powers = np.empty((len(_EXPONENTS), len(points)))
+    powers[0] = np.sqrt(squares / squares.max())
+    for lower, higher in pairwise(powers):  # each exponent is twice the last
+        np.square(lower, out=higher)
+    scales = powers.sum(axis=1) * _EXPONENTS / (k * len(points))
+    masses = [math.lgamma(1 + k / b) for b in _EXPONENTS.tolist()] + k / _EXPONENTS * np.log(scales)
+    law = np.argmin(k / _EXPONENTS + masses)  # minus the mean log-density
+    best = -powers[law] / scales[law] - masses[law]
     return best - ball_log_volume(k) - log_volume - k / 2 * np.log(squares.max())
 
 
