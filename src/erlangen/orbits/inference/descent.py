@@ -9,9 +9,8 @@ from .metric import Metric, dot
 _MAX_TURN = 0.7  # radians; the tangent says little about the orbit further on
 _FLAT = 0.1  # in radii: this near to the orbit, its curvature hardly changes a step
 ROUGH = 0.1  # a last step this share of the distance leaves the distance right to 1%
-_FINE = (
-    1e-5  # a last step this share of the radius leaves an error of its square, or times the noise
-)
+# A last step this share of the radius leaves an error of its square, or times the noise.
+_FINE = 1e-5
 
 
 def descend(
@@ -37,9 +36,11 @@ def descend(
     distance, step, decrease = newton_step(orbit, targets, standard, rough=rough)
     for remaining in range(max_steps, -1, -1):
         trial = orbit.group.step(current, step.T)
-        small = (
-            decrease <= share * distance + floor * orbit.radius**2
-        )  # so small as to need no check
+        small = decrease <= share * distance + floor * orbit.radius**2  # too small to need a check
+        if rough:
+            # Near the orbit, a step errs by its square over the radius, however long it is.
+            left = np.sqrt(np.maximum(distance - decrease, 0))
+            small |= (decrease <= share * orbit.radius * left) & (left < _FLAT * orbit.radius)
         if not remaining:
             trial, decrease, small = (
                 np.where(small[:, None], trial, current),

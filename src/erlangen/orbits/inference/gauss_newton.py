@@ -207,8 +207,10 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
                 break
         else:
             break
-        # Each step shrinks the error by about the noise relative to the orbit's bends.
-        rate = min(3 * noise + 0.05, 1.0)
+        # Each step shrinks the error by about the noise relative to the orbit's bends, and by
+        # less if it is so long as to change the variance much.
+        drop = 1 - min(trial.variance / (placement.variance + 1e-300), 1.0)
+        rate = min(0.01 + 1.5 * noise + 10 * noise**2 + drop**2, 1.0)
         settled = rate**2 * (change @ system.gradient) < 0.05 * len(change) * placement.variance
         settled &= trial.variance > 0.5 * placement.variance
         placement = trial

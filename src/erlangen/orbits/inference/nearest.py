@@ -76,8 +76,7 @@ class Locator:
             """Descend from each row's most promising start; return the rows that gained."""
             targets = inside.T.take(rows, axis=1)
             distance, _, decrease = newton_step(orbit, targets, orbit.standard(starts), rough=rough)
-            order = np.lexsort([distance - decrease, rows])
-            best = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
+            best = _least_of_runs(distance - decrease, rows)
             others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)
             better = rivals < squares[rows[best]] * (1 - (4 * ROUGH**2 if rough else 1e-6))
             rows = rows[best[better]]
@@ -93,7 +92,9 @@ class Locator:
             if not len(rows):
                 break
             rows = moved[rows]
-            moved = try_again(rows, orbit.group.compose(found[rows], elements[sheets]))
+            moved = try_again(
+                rows, orbit.group.compose(found.take(rows, 0), elements.take(sheets, 0))
+            )
         # Far from the orbit, unrelated parts of it can tie; and a descent in exponential
         # coordinates can stall where they are singular.
         unsure = (squares > (_FAR * orbit.radius) ** 2) | (setbacks > 1)
@@ -104,6 +105,15 @@ class Locator:
             offsets -= inside @ self._axes.T
             squares += np.vecdot(offsets, offsets)
         return found, squares
+
+
+def _least_of_runs(values: Array, labels: Array) -> Array:
+    """Return the index of the least value in each run of equal labels."""
+    first = np.ones(len(labels), dtype=bool)
+    first[1:] = labels[1:] != labels[:-1]
+    starts = np.flatnonzero(first)
+    least = np.fmin.reduceat(values, starts)[first.cumsum() - 1]
+    return np.maximum.reduceat(np.where(values > least, 0, np.arange(len(values))), starts)
 
 
 def _nearby_sheets(orbit: Orbit) -> tuple[Array, Array]:

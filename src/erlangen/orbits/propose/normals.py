@@ -1,6 +1,6 @@
 """Estimates of a cloud's normal spaces, as one symmetric matrix at each point."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -18,10 +18,19 @@ class LocalShape:
     """
 
     def __init__(self, points: Array, anchors: int, n_neighbors: int) -> None:
-        around = points[nearest(points[:anchors], points, n_neighbors + 1)[0]]
-        self.anchors = around.mean(axis=1)
+        around = points.take(nearest(points[:anchors], points, n_neighbors + 1)[0], axis=0)
+        self.anchors = np.einsum("nik->nk", around) / around.shape[1]
         around -= self.anchors[:, None]
-        self.variances, self.axes = np.linalg.eigh(around.mT.copy() @ around)
+        self._scatters = around.mT.copy() @ around
+
+    @cached_property
+    def variances(self) -> Array:
+        """The sums of squares along the principal axes, increasing."""
+        return np.linalg.eigvalsh(self._scatters)
+
+    @cached_property
+    def _axes(self) -> Array:
+        return np.linalg.eigh(self._scatters)[1]
 
     def dimensions(self) -> list[int]:
         """Return the possible dimensions of the cloud, by the gap in the local variances."""
@@ -31,8 +40,8 @@ class LocalShape:
 
     def normals(self, dim: int) -> Array:
         """Return the projectors on the normal spaces, shape (anchors, k, k)."""
-        tangents = self.axes[:, :, -dim:]
-        return np.eye(tangents.shape[1]) - tangents @ tangents.mT
+        tangents = self._axes[:, :, -dim:]
+        return np.eye(tangents.shape[1]) - tangents @ tangents.mT.copy()
 
 
 def closest_chords(points: Array) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from .views import View
 
 _NO_CIRCLE = 0.13  # relative variance of a radius, noise apart; a Gaussian plane has 0.29
 _ROWS = 512
+_DENSE = 64  # below this size, all of a spectrum costs less than a part
 
 
 def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array, Array]:
@@ -37,13 +38,12 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
     normals = quadrics.normals(rows, m)
     design = with_constant(points[: len(normals)])
     form = normal_velocity_form(normals, design)
-    costs, fields = np.linalg.eigh(form)
-    costs = np.maximum(costs[:m], 0) + 1e-9 * costs[-1]
+    costs, fields = _least_modes(form, m)
     # The kernel has between 1 and m dimensions, and close eigenvalues mix planes: try several.
     mixes = _normal_draws(12, m) * (costs[0] / costs)
     mixes[0, 1:] = 0
     mixed = np.zeros((len(mixes), k + 1, k + 1))
-    mixed[:, :k] = (mixes @ fields[:, :m].T).reshape(-1, k, k + 1)
+    mixed[:, :k] = (mixes @ fields.T).reshape(-1, k, k + 1)
     rates, vectors = np.linalg.eig(mixed.mT)
     fastest = np.arange(len(mixes))[:, None], (-rates.imag).argsort()[:, :m]
     maps = vectors.mT[fastest]
@@ -54,6 +54,21 @@ def turned_planes(points: Array, quadrics: VanishingPolynomials) -> tuple[Array,
     scatter[rates.imag[fastest] <= 0] = 1.0  # a real eigenvector is no plane
     best = np.minimum(scatter, 2 * _NO_CIRCLE).sum(axis=1).argmin()
     return (maps[best] / middle[best]).T + 0j, scatter[best] + 1e-12
+
+
+def _least_modes(form: Array, count: int) -> tuple[Array, Array]:
+    """Return the least eigenvalues of a positive form, kept above zero, and their vectors."""
+    floor = 1e-9 * form.diagonal().max()
+    if len(form) < _DENSE:
+        costs, modes = np.linalg.eigh(form)
+    else:  # inverse iteration, which finds best the modes that are far below the rest
+        inverse = np.linalg.inv(form + floor * np.eye(len(form)))
+        block = _normal_draws(len(form), 3 * count)
+        for _ in range(3):
+            block = np.linalg.qr(inverse @ (inverse @ block))[0]
+        costs, modes = np.linalg.eigh(block.T @ form @ block)
+        modes = block @ modes
+    return np.maximum(costs[:count], 0) + floor, modes[:, :count]
 
 
 @lru_cache(maxsize=64)

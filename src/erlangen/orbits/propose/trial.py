@@ -13,6 +13,7 @@ from .views import View
 
 _ROWS = 300
 _ROUGH = 0.3  # in radii: a guess this far from the points must show promise early
+_STUCK = 20  # times the variance of a fit: a rival that a step hardly helps stays worse
 _HOPELESS = -0.2  # a gain after two steps that further steps do not turn positive
 
 
@@ -29,7 +30,11 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     placement = _rebased(refine(placement, max_steps=10))
     fitted = placement.orbit
     for base in degenerations(fitted.representation, fitted.base):
-        thinner = refine(Placement.near(replace(fitted, base=base), points, placement.elements))
+        start = Placement.near(replace(fitted, base=base), points, placement.elements)
+        thinner = refine(start, max_steps=1)
+        if thinner.variance > max(_STUCK * placement.variance, start.variance / 4):
+            continue
+        thinner = thinner if thinner.converged else refine(thinner)
         # A thin tube around the thinner orbit soaks up about a third of the noise.
         if thinner.variance <= 2 * placement.variance + 1e-20:
             return thinner
