@@ -10,16 +10,17 @@ _FEW = 24  # so few minima are found faster one by one than by a partition
 _OUTLYING = 4.5
 
 
-def squared_distances(queries: Array, points: Array) -> Array:
+def squared_distances(queries: Array, points: Array, dtype: type = float) -> Array:
     """Return the table of squared distances, shape (len(queries), len(points))."""
-    left, right = _factors(queries, points)
+    left, right = _factors(queries, points, dtype)
     return np.abs(table := left @ right, out=table)  # rounding can make a zero negative
 
 
-def _factors(queries: Array, points: Array) -> tuple[Array, Array]:
+def _factors(queries: Array, points: Array, dtype: type = float) -> tuple[Array, Array]:
     """Return two matrices whose product is the table of squared distances."""
     k = points.shape[1]
-    left, right = np.ones((len(queries), k + 2)), np.ones((k + 2, len(points)))
+    left: Array = np.ones((len(queries), k + 2), dtype)
+    right: Array = np.ones((k + 2, len(points)), dtype)
     left[:, :k], left[:, k] = queries, np.vecdot(queries, queries)
     right[:k], right[k + 1] = -2 * points.T, np.vecdot(points, points)
     return left, right

@@ -1,5 +1,6 @@
 """The nearest point of an orbit: start on a grid, then descend."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,8 @@ from ..models.orbit import Orbit
 from .descent import ROUGH, descend, newton_step
 
 EXACT = 1e-6  # a distance below this share of the radius is rounding, even in single precision
-_RESTARTS = 4
+_RESTARTS, _CANDIDATES = 4, 12
+_APART = 0.4  # in radii: closer starts mostly lead to one minimum
 _NEAR, _FAR = 0.9, 0.3  # in radii: a sheet that a grid may confuse, and a point that may tie
 _MAX_SHEETS = 24
 _MAX_ENTRIES = 2**21  # of all the points' Gram matrices at once
@@ -55,6 +57,18 @@ class Locator:
             return misplaced, misplaced
         return misplaced | (near & (squares < (2 * _FAR * orbit.radius) ** 2)), misplaced
 
+    def _runners_up(self, points: Array) -> Iterator[Array]:
+        """Yield further grid points near each point, first those apart from the ones tried."""
+        near = nearest(points, self._grid, _CANDIDATES)[0]
+        rows, chosen = np.arange(len(near)), np.zeros(len(near), dtype=int)
+        places, gaps = self._grid[near], np.full(near.shape, (_APART * self._orbit.radius) ** 2)
+        for _ in range(_RESTARTS):
+            offsets = places - places[rows, chosen, None]
+            gaps = np.minimum(gaps, np.vecdot(offsets, offsets))
+            gaps[rows, chosen] = -1
+            chosen = gaps.argmax(axis=1)
+            yield near[rows, chosen]
+
     def __call__(self, points: Array, *, rough: bool = False) -> tuple[Array, Array]:
         """Return the group coordinates of the nearest orbit points, and the squared distances.
 
@@ -97,9 +111,9 @@ class Locator:
             )
         # Far from the orbit, unrelated parts of it can tie; and a descent in exponential
         # coordinates can stall where they are singular.
-        unsure = (squares > (_FAR * orbit.radius) ** 2) | (setbacks > 1)
+        unsure = (squares > ((_FAR if rough else _FAR / 2) * orbit.radius) ** 2) | (setbacks > 1)
         if len(far := np.flatnonzero(misplaced & unsure)):
-            for runner_up in nearest(inside[far], self._grid, _RESTARTS + 1)[0].T[1:]:
+            for runner_up in self._runners_up(inside[far]):
                 try_again(far, self._elements[runner_up])
         if inside.shape != offsets.shape:
             offsets -= inside @ self._axes.T

@@ -133,6 +133,6 @@ def _most_coherent(phases: Array, known: Array) -> Array:
     basis = lattice.reduce_basis(1.0001 * np.eye(m) - inverse @ known)[len(known) :]
     vectors = _short_vectors(len(basis)) @ basis
     vectors -= np.rint(vectors @ inverse).astype(int) @ known
-    sums = (vectors @ phases[:_ROWS].T).astype(np.float32)
-    coherence = np.hypot(np.cos(sums).sum(axis=1), np.sin(sums).sum(axis=1))
+    sums = vectors.astype(np.float32) @ phases[:_ROWS].T.astype(np.float32)
+    coherence = np.hypot(np.einsum("vn->v", np.cos(sums)), np.einsum("vn->v", np.sin(sums, sums)))
     return vectors[np.argsort(-coherence)[: 8 * m]]

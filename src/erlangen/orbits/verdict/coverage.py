@@ -113,16 +113,17 @@ class Probes:
         The count of neighbours grows with the radius to the power of the dimension. It is
         compared with the orbit's own growth, so that curvature cancels.
         """
-        anchors = projections[: 48 * max(self.dim, 2)]
+        unit = self._orbit.radius  # in which single precision neither overflows nor matters
+        feet = projections / unit
         to_feet, to_probes = (
-            squared_distances(anchors, projections),
-            squared_distances(anchors, self.points),
+            squared_distances(feet[: 48 * max(self.dim, 2)], others, np.float32)
+            for others in (feet, self.points / unit)
         )
         few = min(6, len(projections) - 1)
         inner = max(
             median(np.partition(to_feet[:32], few, axis=1)[:, few]),
-            self.radius(4 / len(self.points)) ** 2,
-            (3 * noise) ** 2,
+            (self.radius(4 / len(self.points)) / unit) ** 2,
+            float(3 * noise / unit) ** 2,
         )
         factor = 2 ** min(1, 3 / self.dim)
         outer = inner * factor**2
