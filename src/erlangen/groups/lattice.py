@@ -41,14 +41,15 @@ def reduce_basis(basis: Array) -> Array:
 
 def _row_space(rows: Array) -> Array:
     """Return the orthogonal projector on the span of the rows."""
-    return np.linalg.pinv(rows, rtol=1e-10) @ rows
+    _, sizes, axes = np.linalg.svd(rows, full_matrices=False)
+    return (axes.mT * (sizes > 1e-10 * sizes[..., :1])[..., None, :]) @ axes
 
 
 def _lattice_near(projector: Array, penalty: float) -> Array:
     """Return short integer vectors near a subspace, as many as its dimension."""
     identity = np.eye(len(projector))
     change = reduce_basis(identity + penalty * (identity - projector))
-    return change[: round(np.trace(projector))]
+    return change[: round(projector.trace())]
 
 
 def primitive(rows: Array) -> Array:

@@ -17,6 +17,8 @@ _SLOW = 3.0
 
 def orbit_dimension(representation: Representation, vector: Array) -> int:
     """Return the dimension of the orbit of a vector."""
+    if representation.group.dim == 1:
+        return int((representation.generators @ vector).any())
     speeds = np.linalg.svd(representation.generators @ vector, compute_uv=False)
     return int(np.count_nonzero(speeds > ROUNDING * speeds[0]))
 
@@ -29,6 +31,8 @@ def _slowest(representation: Representation, vector: Array, dim: int) -> Array:
 
 def degenerations(representation: Representation, vector: Array) -> Iterator[Array]:
     """Yield nearby vectors whose orbits have a lower dimension, lowest first."""
+    if representation.group.dim == 1:
+        return
     speeds = np.linalg.svd(representation.generators @ vector, compute_uv=False)
     speeds = speeds[speeds > ROUNDING * speeds[0]]
     for dim in (np.flatnonzero(speeds[:-1] > _SLOW * speeds[1:]) + 1).tolist():
@@ -79,7 +83,8 @@ def moduli(representation: Representation, vector: Array) -> Array:
     """
     if representation.group.abelian:
         return np.zeros((0, len(vector)))
-    still = _slowest(representation, vector, orbit_dimension(representation, vector))
+    dim = orbit_dimension(representation, vector)
+    still = _slowest(representation, vector, dim) if dim < representation.group.dim else ()
     rows = [representation.generators @ vector, _linear_images(representation, vector), *still]
     return complement(np.concatenate(rows).T).T
 

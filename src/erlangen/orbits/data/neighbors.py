@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._typing import Array
 
-_BLOCK = 2**16  # entries of a distance table that stay in cache
+_BLOCK = 2**17  # entries of a distance table that stay in cache
 _FEW = 24  # so few minima are found faster one by one than by a partition
 # Normal scores beyond which a distance is an outlier: three in a million of pure noise.
 _OUTLYING = 4.5

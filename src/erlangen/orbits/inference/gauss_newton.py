@@ -54,10 +54,16 @@ class Placement:
         return self.squares <= self.cut
 
     @cached_property
+    def mean_square(self) -> float:
+        """The mean squared distance of the inliers."""
+        squares = self.squares[self.inliers]
+        return float(squares.sum() / len(squares))
+
+    @cached_property
     def variance(self) -> float:
         """The variance of the inliers along one normal direction."""
         normals = max(self.points.shape[1] - self.orbit.dim, 1)
-        return float(self.squares[self.inliers].mean() / normals)
+        return self.mean_square / normals
 
     def lift(self, points: Array) -> "Placement":
         """Carry the orbit over to other features of the same points."""
@@ -148,7 +154,7 @@ class Linearization:
                 affine = affine @ inverse
             return np.concatenate([affine.ravel(), shape * weights])
 
-        change, remainder = np.zeros_like(gradient), gradient
+        change, remainder = np.zeros(len(gradient)), gradient
         direction = precondition(remainder)
         size = first = remainder @ direction
         for _ in range(60):
@@ -188,7 +194,7 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         placement = Placement.near(_orthogonal(placement.orbit), points, placement.elements)
     for _ in range(max_steps):
         orbit, kept = placement.orbit, placement.inliers
-        noise = np.sqrt(placement.squares[kept].mean()) / orbit.radius
+        noise = np.sqrt(placement.mean_square) / orbit.radius
         variance = 0.0 if orthogonal else placement.variance
         rows = slice(None) if kept.all() else np.flatnonzero(kept)
         system = Linearization(orbit, points[rows], placement.elements[rows], variance)
@@ -214,7 +220,9 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         settled = rate**2 * (change @ system.gradient) < 0.05 * len(change) * placement.variance
         settled &= trial.variance > 0.5 * placement.variance
         placement = trial
-        if (settled and trial.inliers.sum() <= 1.01 * kept.sum()) or noise < 1e-9:
+        if (
+            settled and np.count_nonzero(trial.inliers) <= 1.01 * np.count_nonzero(kept)
+        ) or noise < 1e-9:
             break
     else:
         return replace(placement, converged=False)

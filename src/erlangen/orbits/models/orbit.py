@@ -90,10 +90,9 @@ class Orbit:
     @cached_property
     def speeds(self) -> Array:
         """The root-mean-square speed along each principal direction of the orbit, slowest first."""
-        spread = self.velocities * self.spreads
-        return np.sqrt(
-            np.abs(np.linalg.eigvalsh(np.einsum("akm,bkm->ab", spread, spread))[-self.dim :])
-        )
+        spread = (self.velocities * self.spreads).reshape(self.group.dim, -1)
+        gram = spread @ spread.T
+        return np.sqrt(np.abs(np.linalg.eigvalsh(gram)[-self.dim :]) if len(gram) > 1 else gram[0])
 
     def standard(self, elements: Array) -> Array:
         """Return ``rho(g) @ base`` for each element."""
@@ -136,13 +135,14 @@ def _group_grid(group: Group, size: int) -> Array:
 
 def with_constant(rows: Array) -> Array:
     """Append a column of ones."""
-    padded = np.ones((len(rows), rows.shape[1] + 1))
-    padded[:, :-1] = rows
+    padded = np.empty((len(rows), rows.shape[1] + 1))
+    padded[:, :-1], padded[:, -1] = rows, 1.0
     return padded
 
 
 def inverse_gram(design: Array) -> Array:
     """Return the inverse of ``design.T @ design``, kept finite where it is singular."""
     gram = design.T @ design
-    gram.flat[:: len(gram) + 1] += 1e-15 * gram.trace() + 1e-300
+    diagonal = np.einsum("ii->i", gram)
+    diagonal += 1e-15 * diagonal.sum() + 1e-300
     return np.linalg.inv(gram)

@@ -57,9 +57,11 @@ class Relations:
         chosen: list[int] = []
         rest = vectors.astype(float)
         for index in order[variances[order] < _SPREAD_OUT]:
-            if (size := rest[index] @ rest[index]) > 1e-9 and len(chosen) < len(noise) - 1:
+            if len(chosen) == len(noise) - 1:
+                break
+            if (size := rest[index] @ rest[index]) > 1e-9:
                 chosen.append(index)
-                rest = rest - np.outer(rest @ rest[index], rest[index] / size)
+                rest = rest - (rest @ rest[index])[:, None] * (rest[index] / size)
         return cls(vectors[chosen], constants[chosen], excesses[chosen])
 
     @property

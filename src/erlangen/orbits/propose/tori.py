@@ -118,7 +118,7 @@ def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> 
         # Start from a typical point, moved onto the relations.
         errors = wrap(phases[:32] @ kept.T - relations.constants[:count])
         first = np.vecdot(errors, errors).argmin()
-        start = phases[first] - np.linalg.lstsq(kept, errors[first])[0]
+        start = phases[first] - np.linalg.solve(kept @ kept.T, errors[first]) @ kept
         planes = phasors.turn(product.matrix, np.exp(-1j * start)).reshape(-1, m, 2)
         representation, matrix = Torus(len(weights)).arrange(weights, planes)
         if len(set(representation.irreps)) == len(representation.irreps):

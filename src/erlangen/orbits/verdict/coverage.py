@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._typing import Array
+from ...groups import phasors
 from ..data.neighbors import closest, median, nearest, squared_distances
 from ..inference.metric import Metric
 from ..models.orbit import Orbit
@@ -53,9 +54,9 @@ class Probes:
         varying = standard[:1] if orbit.dim == orbit.group.dim else standard
         jacobians = _volume_form(orbit.velocities @ standard.T, orbit.dim)
         jacobians /= _volume_form(orbit.representation.generators @ varying.T, orbit.dim)
-        self.shares = jacobians / jacobians.sum()
-
-        self.log_volume = _standard_log_volume(orbit, standard) + np.log(jacobians.mean())
+        total = jacobians.sum()
+        self.shares = jacobians / total
+        self.log_volume = _standard_log_volume(orbit, standard) + np.log(total / len(jacobians))
         self.projections = standard @ orbit.matrix.T
         self.points = self.place(self._elements, self.projections)
 
@@ -67,7 +68,9 @@ class Probes:
         if self._orbit.group.dim > 1:
             return projections
         turned = elements + np.interp(elements % (2 * np.pi), *self._unrolling)
-        return np.exp(self.log_volume) / (2 * np.pi) * np.exp(1j * turned).view(float)
+        return (
+            np.exp(self.log_volume) / (2 * np.pi) * phasors.from_half_angles(turned / 2).view(float)
+        )
 
     @cached_property
     def _unrolling(self) -> tuple[Array, Array]:

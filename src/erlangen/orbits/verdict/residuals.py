@@ -107,7 +107,7 @@ class HeldOut:
     def noise(self) -> float:
         """The standard deviation of the residuals along one normal within the span."""
         normals = max(self.inside.shape[1] - self.orbit.dim, 1)
-        return max(float(np.sqrt(self.squares.mean() / normals)), EXACT)
+        return max(float(np.sqrt(self.squares.sum() / (len(self.squares) * normals))), EXACT)
 
     @property
     def uses_every_axis(self) -> bool:
@@ -141,7 +141,7 @@ class HeldOut:
         # The fit itself pushes the residuals of close rows apart.
         apart = np.vecdot(own, self._hat[neighbor]) / np.maximum(1 - np.vecdot(own, own), 0.3)
         changes = self.residuals[: len(neighbor)] - self.residuals[neighbor]
-        return rms(changes) / np.sqrt(2 + 2 * np.clip(apart, 0, 1).mean())
+        return rms(changes) / np.sqrt(2 + 2 * apart.clip(0, 1).sum() / len(apart))
 
     @cached_property
     def scatter(self) -> float:
@@ -187,7 +187,7 @@ class HeldOut:
         orbit, axes = self.orbit.in_span
         across = self.standard @ orbit.inverse
         squares = np.vecdot(self.residuals @ axes, across) ** 2 / np.vecdot(across, across)
-        return bool(squares.mean() + EXACT**2 > self.noise**2 / 2)
+        return bool(squares.sum() / len(squares) + EXACT**2 > self.noise**2 / 2)
 
     @cached_property
     def isotropic(self) -> bool:
