@@ -8,12 +8,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
 from ..._typing import Array
-from ...groups import Torus, lattice, phasors
+from ...groups import lattice, phasors
 from ..data.neighbors import nearest
 
 MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
@@ -125,7 +124,20 @@ def _congruent(phases: Array, noise: Array) -> Array:
 
 @lru_cache(maxsize=32)
 def _short_vectors(dim: int) -> Array:
-    return np.array(list(islice(Torus(dim).irreps(), _SHORT_VECTORS)))
+    """Return the shortest integer vectors with a positive leading entry, shortest first."""
+    if dim == 1:
+        return np.arange(1, _SHORT_VECTORS + 1)[:, None]
+    # A cube of this half side holds enough, so none is longer than its half diagonal.
+    half = math.ceil(((2 * _SHORT_VECTORS + 1) ** (1 / dim) - 1) / 2)
+    heads = np.vstack([np.zeros(dim - 1, dtype=int), _short_vectors(dim - 1)])
+    bound = math.isqrt(dim * half**2)
+    tails = np.arange(-bound, bound + 1)
+    squares = np.add.outer((heads**2).sum(axis=1), tails**2)
+    squares[0, : bound + 1] = squares.max() + 1  # zero, and vectors that lead with a negative
+    limit = np.partition(squares, _SHORT_VECTORS - 1, axis=None)[_SHORT_VECTORS - 1]
+    head, tail = np.nonzero(squares <= limit)
+    vectors = np.column_stack([heads[head], tails[tail]])
+    return vectors[np.lexsort([*-vectors.T[::-1], squares[head, tail]])[:_SHORT_VECTORS]]
 
 
 def _most_coherent(phases: Array, known: Array) -> Array:
