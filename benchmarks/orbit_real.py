@@ -106,7 +106,7 @@ def answer(fit):
     if fit.group is None:
         return "none"
     linear = fit.proposal in ("quadrics", "Lie PCA") and fit.is_linear and fit.group.dim == 1
-    weights = f" {fit.representation.turned}" if linear and not fit.order else ""
+    weights = f" {fit.representation.turned}" if linear else ""
     return f"{fit.verdict} {fit.group}{weights}" + (f", order {fit.order}" if fit.order else "")
 
 

@@ -23,6 +23,7 @@ from .inference.fourier import CIRCLE, FourierBasis
 from .inference.nearest import Locator
 from .inference.paths import SIDES, Tracker, estimate_motion
 from .inference.posterior import Decoder
+from .inference.steps import even_steps
 from .inquiry import MORE_COLUMNS, Inquiry
 from .models.model import Model
 from .models.noise import Gaussian, Noise, noise_named
@@ -200,6 +201,12 @@ class Recording:
         lag = round(0.6 * joined * self.timeline.step / coarse.step)
         functions = slow_functions(points, coarse, lag + (lag != 1), rows, 12)
         findings = [f for search in searches for f in search.series.from_slow_functions(functions)]
+        points = (points - cloud.center) @ cloud.axes / cloud.scale
+        # A path crosses a torus too seldom for its slow functions to be exact.
+        tori = [f for f in findings if f.orbit.dim == 2 and f.noise < 2 * _THIN]
+        if tori and self._window <= 0.5:
+            path = even_steps(Locator(tori[0].orbit)(np.nan_to_num(points), rough=True)[0], coarse)
+            findings = [searches[0].series.in_time(tori[0].orbit.group, path[rows])]
         for finding in findings:
             logger.debug("%s", finding)
         if not any(f.objection is None for f in findings) and self._window > 0.5:
@@ -209,7 +216,7 @@ class Recording:
         best = best_of(findings)
         if best is None or best.objection or not best.orbit.group.abelian:
             return None
-        model, motion = self._follow(best, (points - cloud.center) @ cloud.axes / cloud.scale)
+        model, motion = self._follow(best, points)
         path = Tracker(Decoder(model), motion, 1.0, self.values, self.timeline).elements
         return self._fit(model, path, self.inquiry.sample, Evidence.of(best), motion)
 

@@ -164,14 +164,13 @@ class SeriesOrbits:
             guesses.append((SO2, np.arctan2(functions[:, 1:2], functions[:, :1])))
         if self.group != SO2:
             guesses += [(orbit.group, g) for orbit, g in self._orbits_of(functions, spins=False)]
-        for group, elements in guesses:
-            orbit = held_series(HomogeneousSpace.defining(group), elements, self.cloud.points)
-            yield Finding(
-                Placement.near(orbit, self.cloud.points, elements),
-                "time",
-                "slow functions",
-                bent=not orbit.is_linear,
-            )
+        return (self.in_time(group, elements) for group, elements in guesses)
+
+    def in_time(self, group: Group, elements: Array) -> Finding:
+        """Fit a series in coordinates that the order of the rows has fixed."""
+        orbit = held_series(HomogeneousSpace.defining(group), elements, self.cloud.points)
+        placement = Placement.near(orbit, self.cloud.points, elements)
+        return Finding(placement, "time", "slow functions", bent=not orbit.is_linear)
 
     def _orbits_of(self, functions: Array, *, spins: bool) -> Iterator[tuple[Orbit, Array]]:
         """Treat the smoothest functions on the cloud as a cloud; yield its best linear orbits."""

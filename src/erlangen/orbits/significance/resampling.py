@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._parallel import seeded_map
+from ..._pvalues import exceedance
 from ..._typing import Array
 from .hollow import excess
 
@@ -32,7 +33,7 @@ class Mean:
 
     def pvalue(self, bound: float) -> float:
         """Return the p-value of the null that the true mean is at most `bound`."""
-        return upper_tail(self.value - bound, self.error * self.pivots, tie=0.0)
+        return float(exceedance(self.value - bound, self.error * self.pivots))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Resampler:
         sums = _block_sums(contrasts, len(contrasts) // self.block_size)
         sizes, counts = np.unique(np.abs(sums), return_counts=True)
         statistic, null = float(excess(sums)), self._draw(partial(_flipped, sizes, counts))
-        return upper_tail(statistic, null), statistic, null
+        return float(exceedance(statistic, null)), statistic, null
 
     def mean(self, values: Array) -> Mean:
         """Return the mean of values with its bootstrap distribution."""
@@ -65,11 +66,6 @@ class Resampler:
     def _draw(self, function: Callable[[int, np.random.Generator], Array]) -> Array:
         sizes = np.diff([*range(0, self.n_resamples, _BATCH), self.n_resamples])
         return np.concatenate(seeded_map(function, sizes.tolist(), **self.options))
-
-
-def upper_tail(statistic: float, null: Array, tie: float = _TIE) -> float:
-    """Return the share of draws at least as large, with the statistic counted among them."""
-    return (1 + int(np.count_nonzero(null >= statistic - tie))) / (1 + len(null))
 
 
 def _block_sums(values: Array, count: int) -> Array:
