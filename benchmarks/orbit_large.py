@@ -9,7 +9,9 @@ import time
 
 import numpy as np
 from measure import peak_memory, seconds
+from orbit_cases import angle_error
 from orbit_scaling import cloud
+from scipy import sparse
 from sklearn.decomposition import PCA
 
 import erlangen as er
@@ -34,6 +36,25 @@ def beside_pca(group, count, n_features, noise):
         f"| {group} | {count:,} x {n_features:,} | {ours:.1f} | {pca:.2f} | {ours / pca:.1f} "
         f"| {peak_memory(decode) / points.nbytes:.2f} |",
         flush=True,
+    )
+
+
+def single_cells(n_cells=100_000, n_genes=2000):
+    """Decode sparse counts in which a tenth of the genes follow a cycle."""
+    rng = np.random.default_rng(0)
+    angles, phases = rng.uniform(0, 2 * np.pi, n_cells), rng.uniform(0, 2 * np.pi, n_genes)
+    levels, depths = rng.normal(-2, 1.2, n_genes), np.arange(n_genes) < n_genes / 10
+
+    def counts(some):
+        logs = levels + depths * np.cos(some[:, None] - phases) + rng.normal(0, 0.4, (len(some), 1))
+        return sparse.csr_array(rng.poisson(np.exp(logs)).astype(np.float32))
+
+    cells, found = sparse.vstack([counts(some) for some in np.array_split(angles, 50)]), []
+    start = time.perf_counter()
+    peak = peak_memory(lambda: found.append(er.detect(cells).transform(cells)))
+    print(
+        f"\n{n_cells:,} cells x {n_genes:,} genes: {time.perf_counter() - start:.0f} s, "
+        f"{peak / 1e9:.2f} GB beside the input, error {angle_error(found[0], angles):.1f} degrees."
     )
 
 
@@ -82,6 +103,7 @@ def main(argv=None):
     )
     for row in INPUTS:
         beside_pca(*row)
+    single_cells()
     if options.dask_gigabytes:
         beyond_memory(options.dask_gigabytes)
 

@@ -1,7 +1,11 @@
 """How the time of each step and method on point clouds grows with the number of points."""
 
+from functools import partial
+
+import measured_cases as measured
 import numpy as np
 import orbit_cases
+import recording_cases
 
 import erlangen as er
 from erlangen.datasets import random_orbit
@@ -50,6 +54,33 @@ def blob(count):
     return np.random.default_rng(0).standard_normal((count, 20))
 
 
+def spikes(count):
+    return measured.spike_counts(np.random.default_rng(0), count).points
+
+
+def gappy(count):
+    return measured.with_gaps(torus(count), np.random.default_rng(0))
+
+
+def heading(count):
+    rng = np.random.default_rng(0)
+    return rng.poisson(measured.tuning(recording_cases.wander(rng, count, 0.08, 1), rng, 20, 0.6))
+
+
+def pulse(count):
+    rng = np.random.default_rng(0)
+    return measured.pulse(measured.beats(rng, count // 100, 100), rng, 100)
+
+
+def union(count):
+    return np.vstack([cloud("SO(2)", count // 2), cloud("SO(3)", count // 2) + 1])
+
+
+def with_error_bars(points, **time):
+    fit = er.detect(points, **time)
+    return fit.transform(points, **time), fit.uncertainty(points, **time)
+
+
 CASES = {
     "orthonormalize, points": (100_000, on_points(er.orthonormalize, torus)),
     "lie_pca, points": (10_000, on_points(er.lie_pca, lambda count: cloud("T^2", count, 6))),
@@ -63,6 +94,11 @@ CASES = {
     ),
     'detect "invariant", points': (10_000, on_points(er.detect, band)),
     'detect "none", points': (10_000, on_points(er.detect, blob)),
+    "angles with error bars, counts": (20_000, on_points(with_error_bars, spikes)),
+    "the same, T^2 with 30% missing": (5_000, on_points(with_error_bars, gappy)),
+    "the same, counts in time": (20_000, on_points(partial(with_error_bars, time=True), heading)),
+    "the same, a pulse in time": (20_000, on_points(partial(with_error_bars, time=True), pulse)),
+    "detect_all, points": (20_000, on_points(er.detect_all, union)),
     **{
         f"{name}, points of {group}": (size, method(name, group))
         for name, group, size in [

@@ -40,6 +40,16 @@ def band():
     return er.detect(points, "SO(2)"), points
 
 
+def test_format_2_opens_whole():
+    fit = er.load(SAVED / "format2_counts_in_time.npz")
+    assert (fit.verdict, fit.noise, fit.rule, fit.n_points) == ("orbit", "counts", "time", 1500)
+    assert fit.motion.variance == pytest.approx(0.2**2, rel=0.35)
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)[:, None]
+    rates = 0.1 + 3 * np.exp(2 * (np.cos(angles - angles.T) - 1))
+    turns = np.angle(np.exp(1j * np.diff(fit.transform(np.round(20 * rates)), axis=0)))
+    assert np.abs(turns) == pytest.approx(np.pi / 6, abs=0.2)
+
+
 def test_coordinates_projection_and_distance_agree(fitted):
     fit, points = fitted
     feet = fit.project(points)
