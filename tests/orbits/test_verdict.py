@@ -132,3 +132,15 @@ def test_the_search_tells_its_story(caplog):
         fit = er.detect(random_orbit("SO(2)", (1, 3), noise=0.02, rng=0).points)
     assert (fit.proposal, fit.converged) == ("quadrics", True)
     assert "From quadrics: SO(2) (1, 3)" in caplog.text
+
+
+def test_a_ring_stands_out_from_the_noise_of_many_columns():
+    rng = np.random.default_rng(0)
+    ring = measured.harmonics(rng.uniform(0, 2 * np.pi, 600), (1,))
+    points = np.pad(ring, [(0, 0), (0, 300)]) + rng.normal(0, 0.21, (600, 302))
+    assert str(er.detect(points).group) == "SO(2)"
+
+
+def test_a_noisy_half_circle_is_an_open_curve():
+    case = measured.LOOK_ALIKES["bumps along an interval"](np.random.default_rng([77, 2]))
+    assert er.detect(case.points).verdict == "none"

@@ -144,7 +144,8 @@ class Finding(HeldOut):
             if round(count) < _MIN_CLUSTERS or not closure.predicts_clusters(self, labels):
                 return "clusters"
             return None if self.closed or self.exact else "open"
-        if self.exact and (self.closed or (self.coverage >= _HALF and closure.extrapolates(self))):
+        half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the ends of an arc
+        if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
         looped, pieces = closure.loop(self, strands=self.layered)
         if not looped:

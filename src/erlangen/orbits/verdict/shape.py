@@ -37,7 +37,9 @@ def leaves_a_direction(held: HeldOut) -> bool:
     spread = widest(held.projections - held.projections.mean(axis=0)) / held.orbit.radius
     # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
     outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
-    return outweighed or held.width > min(0.63 * spread, max(1 / 3, 1.3 * held.noise))
+    # Among many columns, the widest direction of mere noise is far wider than the usual one.
+    stands_out = held.width > max(1 / 3, 1.3 * held.noise) and not held.isotropic
+    return outweighed or stands_out or held.width > 0.63 * spread
 
 
 def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
