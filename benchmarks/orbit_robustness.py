@@ -11,6 +11,7 @@ import measured_cases
 import numpy as np
 import orbit_cases
 import recording_cases
+import unseen_cases
 from threadpoolctl import threadpool_limits
 
 import erlangen as er
@@ -21,6 +22,7 @@ TABLES = {
         (orbit_cases, "CLEAN RAW UNNAMED SPACES INVARIANT NONE IMAGES"),
         (measured_cases, "COLUMNS RINGS BENT LOOK_ALIKES"),
         (recording_cases, "RECORDINGS APERIODIC"),
+        (unseen_cases, "UNSEEN"),
     ]
     for name in names.split()
 }
