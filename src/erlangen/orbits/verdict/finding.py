@@ -127,7 +127,9 @@ class Finding(HeldOut):
             return "blob"
         if self.margin.value < _Z * self.margin.error + _SEARCH_GAIN / count:
             return "blob"
-        if shape.leaves_a_direction(self) or shape.has_idle_part(self, rigid=bool(self.symmetry)):
+        if shape.leaves_a_direction(self, evident=self.margin.value > 3 * _Z * self.margin.error):
+            return "blob"
+        if shape.has_idle_part(self, rigid=bool(self.symmetry)):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
         planar_or_rough = self.inside.shape[1] == 2 or not self.exact
@@ -270,11 +272,13 @@ def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, floa
 
 
 def _overrules(found: Finding, loose: Finding) -> bool:
-    """Whether a far closer fit shows that a loose ring only passes through something else.
+    """Whether a closer fit shows that a loose ring only passes through something else.
 
-    That may be an open curve or a surface. A curve several times as long is another matter: it
-    follows each turn of a cycle that varies.
+    That may be an open curve or a surface, and with more harmonics it must be far closer. A curve
+    several times as long is another matter: it follows each turn of a cycle that varies.
     """
+    if found.objection == "open" and found.representation.dim <= loose.representation.dim:
+        return not loose.exact and found.score.value > loose.score.value + _CLEARLY_MORE
     if loose.orbit.dim > 1 or found.score.value < loose.score.value + _FAR_MORE:
         return False
     if found.orbit.dim == 1:

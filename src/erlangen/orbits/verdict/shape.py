@@ -29,16 +29,16 @@ def ambiguous_share(held: HeldOut) -> float:
     return float((near & distant).any(axis=1).mean())
 
 
-def leaves_a_direction(held: HeldOut) -> bool:
+def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     """Whether the residuals are, in some direction, nearly as wide as the orbit itself.
 
-    The orbit is then one factor of a larger structure, or one pattern among many.
+    The orbit is then one factor of a larger structure, or one pattern among many. But among many
+    columns even noise has a wide direction, which is no fault of an `evident` orbit.
     """
     spread = widest(held.projections - held.projections.mean(axis=0)) / held.orbit.radius
     # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
     outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
-    # Among many columns, the widest direction of mere noise is far wider than the usual one.
-    stands_out = held.width > max(1 / 3, 1.3 * held.noise) and not held.isotropic
+    stands_out = held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
     return outweighed or stands_out or held.width > 0.63 * spread
 
 
