@@ -26,6 +26,11 @@ def widest(rows: Array) -> float:
     return float(np.sqrt(max(np.linalg.eigvalsh(rows.T @ rows)[-1], 0) / len(rows)))
 
 
+def widest_axes(rows: Array) -> Array:
+    """Return the principal axes, widest first. LAPACK's SVD can fail on rows of deficient rank."""
+    return np.linalg.eigh(rows.T @ rows)[1].T[::-1]
+
+
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """The first inliers of a placement. Residuals are in units of the orbit's radius."""
@@ -131,7 +136,7 @@ class HeldOut:
         """The points in the span and along the widest directions off it, which hold any sheet."""
         axes = self.orbit.in_span[1]
         outside = self.residuals[: ROWS // 4] - self.residuals[: ROWS // 4] @ axes @ axes.T
-        extra = np.linalg.svd(outside, full_matrices=False)[2][: min(3, len(axes) - len(axes.T))]
+        extra = widest_axes(outside)[: min(3, len(axes) - len(axes.T))]
         return self.points[:ROWS] @ np.hstack([axes, extra.T])
 
     def _unpredicted(self, features: Array) -> float:

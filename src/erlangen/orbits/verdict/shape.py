@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, nearest, spacing, squared_distances
-from .residuals import ROWS, HeldOut, widest
+from .residuals import ROWS, HeldOut, widest, widest_axes
 
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
 
@@ -65,7 +65,7 @@ class CrossSection(NamedTuple):
 
 def cross_section(held: HeldOut) -> CrossSection:
     """Measure each row along the widest direction of the residuals of the rows around it."""
-    axes = np.linalg.svd(held.residuals[: ROWS // 4], full_matrices=False)[2][:12]
+    axes = widest_axes(held.residuals[: ROWS // 4])[:12]
     residuals, size = held.residuals @ axes.T, max(min(len(held.points) // 12, 64), 8)
     around = residuals[nearest(held.places[: ROWS // 2], held.places[:ROWS], size + 1)[0]]
     middle = around[:, 1:].mean(axis=1, keepdims=True)
