@@ -144,3 +144,9 @@ def test_a_ring_stands_out_from_the_noise_of_many_columns():
 def test_a_noisy_half_circle_is_an_open_curve():
     case = measured.LOOK_ALIKES["bumps along an interval"](np.random.default_rng([77, 2]))
     assert er.detect(case.points).verdict == "none"
+
+
+def test_an_exact_orbit_is_preferred_to_a_larger_action():
+    rng = np.random.default_rng(2)
+    points = cases.bury(random_orbit("SU(2)", (3, 4), rng=rng).clean, rng, stretch=2)
+    assert er.detect(points).verdict == "orbit"

@@ -35,10 +35,11 @@ class Inquiry:
     def conclude(self, *, assume: bool = False) -> Fit:
         """Return the fit of one orbit; failing that of an action that keeps the cloud, or none."""
         # An action that keeps the cloud is linear, and so preferred to any bent orbit.
-        coarse = self._decide(COARSE)[0]
+        coarse, features = self._decide(COARSE)
         doubtful = coarse is None or coarse.objection or coarse.shared or coarse.layered
-        plain = self._searches.get(self.readings.plain, [])
-        doubtful = doubtful or any(f.twisted for search in plain for f in search.findings[:1])
+        if features is not self.readings.plain:  # the columns that it left out may turn too
+            plain = self._searches.get(self.readings.plain, [])
+            doubtful = doubtful or any(f.twisted for search in plain for f in search.findings[:1])
         fit = (self._invariant() if doubtful and not assume else None) or self.orbit()
         if fit is None and assume:
             fit = replace(self._fit(self._assumed(), self.best[1], "assumed"), reason=self.reason)
