@@ -119,7 +119,7 @@ def test_density_integrates_to_one_on_a_stretched_orbit(group, representation, s
     points = rng.normal(clean * np.linspace(1, 2, clean.shape[1]), 0.02)
     model = er.OrbitDensity(group, source=source, bandwidth=0.05).fit(points)
     # Importance sampling from a wider mixture around draws of the model.
-    atoms, wider = model.sample(1500, random_state=0), 0.1
+    atoms, wider = model.sample(6000, random_state=0), 0.1
     draws = rng.normal(rng.choice(atoms, 3000), wider)
     proposal = KernelDensity(bandwidth=wider, algorithm="ball_tree", leaf_size=3000).fit(atoms)
     weights = np.exp(model.score_samples(draws) - proposal.score_samples(draws))

@@ -193,7 +193,7 @@ def test_counts_with_gaps_agree_on_a_cluster_and_in_memory():
     rng = np.random.default_rng(0)
     counts = measured.with_gaps(measured.spike_counts(rng, 6000).points, rng)
     lazy, fit = da.from_array(counts, chunks=(2500, -1)), er.detect(counts)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster):
         other = er.detect(lazy)
         radii = other.uncertainty(lazy).compute()
