@@ -108,6 +108,7 @@ class Separation:
         features = whole.readings.likeliest(self.noise)
         rows, values = features.rows, whole.sample
         free = np.ones(len(values), dtype=bool)
+        unfitted = free.copy()  # a row that is merely near one orbit may belong to the next
         found: list[tuple[Fit, float]] = []
 
         def claim(inquiry: Inquiry, own: Array) -> bool:
@@ -115,7 +116,7 @@ class Separation:
             if fit is not None:
                 squares = measure_pass(fit.model, values[own[fit.inliers]])[0]
                 cut = max(outlier_cut(squares), squares.max())
-                free[own[fit.inliers]] = False
+                free[own[fit.inliers]] = unfitted[own[fit.inliers]] = False
                 rest = np.flatnonzero(free)
                 if len(rest):
                     free[rest] = measure_pass(fit.model, values[rest], cut)[0] > cut
@@ -125,8 +126,8 @@ class Separation:
         # Clean orbits are found at once, which spares a long search of any piece that joins them.
         pieces = separate_pieces(features.cloud.points, _MIN_ROWS)
         for thorough, piece in product((False, True), pieces):
-            own = rows[piece][free[rows[piece]]]
-            if max(_MIN_ROWS, len(piece) / 2) <= len(own) < 0.92 * len(rows):
+            own = rows[piece][unfitted[rows[piece]]]
+            if max(_MIN_ROWS, len(piece) / 2) <= free[own].sum() and len(own) < 0.92 * len(rows):
                 inquiry = self._inquiry(values[own])
                 if thorough or inquiry.clean:
                     claim(inquiry, own)
