@@ -150,3 +150,9 @@ def test_an_exact_orbit_is_preferred_to_a_larger_action():
     rng = np.random.default_rng(2)
     points = cases.bury(random_orbit("SU(2)", (3, 4), rng=rng).clean, rng, stretch=2)
     assert er.detect(points).verdict == "orbit"
+
+
+def test_sheets_closer_than_the_noise_are_not_searched(monkeypatch):
+    monkeypatch.delattr(er.groups.CompactGroup, "compose")
+    case = cases.SPACES["G(2,4)"](np.random.default_rng([80, 0]))
+    assert case.is_right(er.detect(case.points))

@@ -102,7 +102,10 @@ class Locator:
         while len(moved):
             elements, gaps = self._sheets
             # Half the gap would do, were the action orthogonal.
-            rows, sheets = np.nonzero(squares[moved, None] > (0.4 * gaps) ** 2)
+            within = squares[moved, None] > (0.4 * gaps) ** 2
+            if rough:  # sheets far closer than the noise are one to a fit
+                within &= gaps**2 > 0.1 * median(squares)
+            rows, sheets = np.nonzero(within)
             if not len(rows):
                 break
             rows = moved[rows]
