@@ -94,6 +94,7 @@ def fit_model(
             or finding.is_rounding
             or finding.isotropic
             or finding.wide
+            or sample.shape[1] > len(sample)
             or not finding.undistorted
         )
     else:
