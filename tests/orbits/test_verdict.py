@@ -33,6 +33,7 @@ def test_one_sample_of_each_condition(name):
         pytest.param("figure-eight", 101, id="a crossing smoothed into two bends"),
         pytest.param("figure-eight", 103, id="a likelier noise model has a veto"),
         pytest.param("counts of cell types", 104, id="a filled middle"),
+        pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
         pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),
     ],

@@ -25,7 +25,10 @@ def ambiguous_share(held: HeldOut) -> float:
     own = ((held.inside - held.projections)[:ROWS] ** 2).sum(axis=1, keepdims=True)
     near = squared_distances(held.inside[:ROWS], standard @ orbit.matrix.T) < own + reach**2
     apart = squared_distances(held.standard[:ROWS] @ unfold, standard @ unfold)
-    distant = apart > np.clip(4 * reach, 0.5 * orbit.radius, 1.5 * orbit.radius) ** 2
+    # The two sides of a sharp tip are near each other too, but not far apart along the orbit.
+    beyond_tips = min(40 * held.noise, 1.0) * orbit.radius
+    far = np.clip(max(4 * reach, beyond_tips), 0.5 * orbit.radius, 1.5 * orbit.radius)
+    distant = apart > far**2
     return float((near & distant).any(axis=1).mean())
 
 
