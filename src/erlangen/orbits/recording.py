@@ -32,7 +32,7 @@ from .propose.lines import spectral_lines
 from .propose.slow import best_window, slow_functions
 from .search import Search, logger
 from .verdict.finding import Finding, best_of
-from .verdict.structure import Estimate
+from .verdict.structure import SIGNIFICANT, Estimate
 
 _MAX_ENTRIES = 2**29  # a recording is held in memory: 4 GB
 _COMPONENTS = 30
@@ -122,17 +122,14 @@ class Recording:
         best, most = None, 0.0
         for line in spectral_lines(np.hstack(series), timeline, assume=assume):
             cycle = Cycle.fit(series[0], timeline, *line)
-            logger.debug(
-                "A period of %.4g slots explains %.3g columns",
-                cycle.period,
-                cycle.explains(series[0]),
-            )
-            if best is None or cycle.explains(series[0]) > 1.05 * most:
-                best, most = cycle, cycle.explains(series[0])
+            explained = cycle.explains(series[0])
+            logger.debug("A period of %.4g slots explains %.3g columns", cycle.period, explained)
+            if best is None or explained > 1.05 * most:
+                best, most = cycle, explained
         if best is None:
             return None
         score = Estimate.of(best.held_out_gains)
-        if score.value < 2.5 * score.error and not assume:
+        if score.value < SIGNIFICANT * score.error and not assume:
             return None  # a ripple that predicts no row
 
         rows = noise.link(self.values.astype(float))

@@ -13,9 +13,8 @@ from ..inference.fourier import HomogeneousSpace
 from . import closure, shape, structure
 from .coverage import Probes
 from .residuals import THIN, HeldOut
-from .structure import Estimate
+from .structure import SIGNIFICANT, Estimate
 
-_Z = 2.5  # standard errors
 _SEARCH_GAIN = 6.0  # nats in all that the best of thousands of possible orbits gains by chance
 _HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
@@ -125,9 +124,11 @@ class Finding(HeldOut):
         # The corners of a cube lie on a sphere, so twice 2^dim points prove nothing.
         if dim > 1 and count < (8 if self.exact else 40) * 2**dim:
             return "blob"
-        if self.margin.value < _Z * self.margin.error + _SEARCH_GAIN / count:
+        if self.margin.value < SIGNIFICANT * self.margin.error + _SEARCH_GAIN / count:
             return "blob"
-        if shape.leaves_a_direction(self, evident=self.margin.value > 3 * _Z * self.margin.error):
+        if shape.leaves_a_direction(
+            self, evident=self.margin.value > 3 * SIGNIFICANT * self.margin.error
+        ):
             return "blob"
         if shape.has_idle_part(self, rigid=bool(self.symmetry)):
             return "blob"

@@ -14,6 +14,7 @@ from ..models.priors import normalize
 from .coverage import ball_log_volume
 from .residuals import HeldOut
 
+SIGNIFICANT = 2.5  # standard errors
 _HOLLOW = 0.16  # of the density on the ring, besides what thick noise spills into the middle
 _NODES = 89  # a Fibonacci number, so that the leading probes are evenly spread
 _EXPONENTS = np.array([1.0, 2, 4, 8, 16, 32])  # from heavy tails to a filled ellipsoid
