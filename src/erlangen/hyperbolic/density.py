@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.integrate import cumulative_trapezoid
 from scipy.optimize import minimize_scalar
 
+from .._checks import finite, positive
 from .._errors import InputError
 from .._random import as_generator
 from .._typing import Array, Seed
-from . import _checks
+from . import checks
 from .alignment import Cloud, align, representatives
 from .geometry import chart, distance, slide, wrap
 from .kernels import Kernel, heat_reach, kernel_sums, tabulate
@@ -80,7 +81,7 @@ class KernelDensity:
         cutoff: float | Literal["paper"] | None = None,
         weights: ArrayLike | None = None,
     ) -> None:
-        self._cloud = Cloud(*_checks.distribution(r, theta, weights))
+        self._cloud = Cloud(*checks.distribution(r, theta, weights))
         self.r, self.theta, self.weights = self._cloud
         if self.r.max() > MAX_RADIUS:
             raise InputError(f"r may be at most {MAX_RADIUS:g}; rescale the points.")
@@ -99,7 +100,7 @@ class KernelDensity:
 
     def pdf(self, r: ArrayLike, theta: ArrayLike) -> Array:
         """Return the density at polar points, with respect to the area ``sinh r dr dtheta``."""
-        r, theta = _checks.polar(r, theta)
+        r, theta = checks.polar(r, theta)
         kernel = tabulate(self.bandwidth, self.cutoff, r.max(initial=0) + self.r.max())
         return self._smooth(kernel, r.ravel(), theta.ravel()).reshape(r.shape)[()]
 
@@ -116,7 +117,7 @@ class KernelDensity:
 
     def transform(self, t: ArrayLike, b: ArrayLike) -> Array:
         """Return the Helgason transform at the frequencies `t` and boundary angles `b`."""
-        t = _checks.finite(t, "t")
+        t = finite(t, "t")
         window = np.exp(-self.bandwidth * (t**2 + 0.25)) * (np.abs(t) <= (self.cutoff or np.inf))
         return window * point_transform(t, b, *self._cloud)
 
@@ -184,7 +185,7 @@ def _setting(value: float | str | None, name: str, paper: float, most: float) ->
         if value != "paper":
             raise InputError(f'{name} must be a number, "paper" or None, not {value!r}.')
         return paper
-    if _checks.positive(value, name) > most:
+    if positive(value, name) > most:
         raise InputError(f"{name} may be at most {most:g}; lower it, or leave it out.")
     return float(value)
 

@@ -7,9 +7,10 @@ a boundary or make them huge, and lose the distances between them to rounding.
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._checks import broadcast, finite
 from .._errors import InputError
 from .._typing import Array
-from . import _checks
+from . import checks
 
 # Newton's method for the mean converges quadratically, so a step this short leaves only rounding.
 _MEAN_TOLERANCE = 1e-10
@@ -22,7 +23,7 @@ _DETERMINANT_ROUNDING = 16 * np.finfo(float).eps
 
 def as_disc(r: ArrayLike, theta: ArrayLike) -> Array:
     """Return the Poincare disc coordinates, shape (..., 2), of polar points."""
-    r, theta = _checks.polar(r, theta)
+    r, theta = checks.polar(r, theta)
     return np.tanh(r / 2)[..., None] * np.stack([np.cos(theta), np.sin(theta)], axis=-1)
 
 
@@ -40,14 +41,14 @@ def as_half_plane(r: ArrayLike, theta: ArrayLike) -> Array:
 
     The origin is ``1j``, and the direction ``theta = 0`` points to infinity.
     """
-    r, theta = _checks.polar(r, theta)
+    r, theta = checks.polar(r, theta)
     return (1j - np.sinh(r) * np.sin(theta)) * poisson_kernel(r, theta, 0.0)
 
 
 def from_half_plane(z: ArrayLike) -> tuple[Array, Array]:
     """Return ``(r, theta)`` for complex numbers in the upper half-plane."""
     z = np.asarray(z)
-    x, y = _checks.finite(z.real, "z"), _checks.finite(z.imag, "z")
+    x, y = finite(z.real, "z"), finite(z.imag, "z")
     if (y <= 0).any():
         raise InputError("Half-plane points must be complex with a positive imaginary part.")
     r = 2 * np.arcsinh(np.hypot(x, y - 1) / (2 * np.sqrt(y)))
@@ -56,7 +57,7 @@ def from_half_plane(z: ArrayLike) -> tuple[Array, Array]:
 
 def as_hyperboloid(r: ArrayLike, theta: ArrayLike) -> Array:
     """Return the hyperboloid coordinates, shape (..., 3) with time first, of polar points."""
-    r, theta = _checks.polar(r, theta)
+    r, theta = checks.polar(r, theta)
     return np.stack([np.cosh(r), np.sinh(r) * np.cos(theta), np.sinh(r) * np.sin(theta)], axis=-1)
 
 
@@ -81,12 +82,12 @@ def distance(r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike)
     0.053426
     """
     r1, theta1, r2, theta2 = (
-        _checks.radii(r1),
-        _checks.finite(theta1, "theta"),
-        _checks.radii(r2),
-        _checks.finite(theta2, "theta"),
+        checks.radii(r1),
+        finite(theta1, "theta"),
+        checks.radii(r2),
+        finite(theta2, "theta"),
     )
-    _checks.broadcast(r1=r1, theta1=theta1, r2=r2, theta2=theta2)
+    broadcast(r1=r1, theta1=theta1, r2=r2, theta2=theta2)
     # Expanding the sine recovers what the subtraction rounds off across the cut at 2 pi.
     gap = theta1 - theta2
     shift = gap - theta1
@@ -98,13 +99,13 @@ def distance(r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike)
 
 def poisson_kernel(r: ArrayLike, theta: ArrayLike, b: ArrayLike) -> Array:
     """Return ``1 / (cosh r - sinh r cos(theta - b))`` for the boundary angle `b`."""
-    r, theta = _checks.polar(r, theta)
-    return 1 / (np.exp(-r) + 2 * np.sinh(r) * np.sin((theta - _checks.finite(b, "b")) / 2) ** 2)
+    r, theta = checks.polar(r, theta)
+    return 1 / (np.exp(-r) + 2 * np.sinh(r) * np.sin((theta - finite(b, "b")) / 2) ** 2)
 
 
 def rotation(angle: ArrayLike) -> Array:
     """Return the SL(2, R) matrices, shape (..., 2, 2), that add `angle` to ``theta``."""
-    half = _checks.finite(angle, "angle") / 2
+    half = finite(angle, "angle") / 2
     cos, sin = np.cos(half), np.sin(half)
     return np.stack([np.stack([cos, sin], axis=-1), np.stack([-sin, cos], axis=-1)], axis=-2)
 
@@ -114,7 +115,7 @@ def translation(r: ArrayLike, theta: ArrayLike) -> Array:
 
     The inverse is ``translation(r, theta + pi)``.
     """
-    r, theta = _checks.polar(r, theta)
+    r, theta = checks.polar(r, theta)
     turn = rotation(theta)
     stretch = np.exp(np.stack([r, -r], axis=-1) / 2)
     return (turn * stretch[..., None, :]) @ turn.mT
@@ -138,8 +139,8 @@ def act(matrix: ArrayLike, r: ArrayLike, theta: ArrayLike) -> tuple[Array, Array
     r, theta : ndarray
         The moved points.
     """
-    r, theta = _checks.polar(r, theta)
-    matrix = _checks.finite(matrix, "matrix")
+    r, theta = checks.polar(r, theta)
+    matrix = finite(matrix, "matrix")
     if matrix.shape[-2:] != (2, 2):
         raise InputError(f"An isometry is a 2 x 2 matrix, not one of shape {matrix.shape}.")
     a, b, c, d = (matrix[..., row, column] for row in range(2) for column in range(2))
@@ -172,7 +173,7 @@ def karcher_mean(
     r: ArrayLike, theta: ArrayLike, weights: ArrayLike | None = None
 ) -> tuple[float, float]:
     """Return the point ``(r, theta)`` with the least mean squared distance to polar points."""
-    r, theta, weights = _checks.distribution(r, theta, weights)
+    r, theta, weights = checks.distribution(r, theta, weights)
     frame = np.eye(2)
     for _ in range(_MEAN_STEPS):
         # Seen from the origin, d^2 / 2 has curvature 1 along the geodesic and d coth d across it.
@@ -194,8 +195,8 @@ def geodesic(
     r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike, share: ArrayLike
 ) -> tuple[Array, Array]:
     """Return the points a `share` of the way from the first points to the second, broadcast."""
-    share = _checks.finite(share, "share")
-    (r1, theta1), (r2, theta2) = _checks.polar(r1, theta1), _checks.polar(r2, theta2)
+    share = finite(share, "share")
+    (r1, theta1), (r2, theta2) = checks.polar(r1, theta1), checks.polar(r2, theta2)
     length = np.maximum(distance(r1, theta1, r2, theta2), np.finfo(float).eps)
     first = np.sinh((1 - share) * length) / np.sinh(length) * np.sinh(r1) * np.exp(1j * theta1)
     second = np.sinh(share * length) / np.sinh(length) * np.sinh(r2) * np.exp(1j * theta2)
@@ -231,7 +232,7 @@ def _angle(z: Array) -> Array:
 
 
 def _columns(points: ArrayLike, count: int) -> Array:
-    points = _checks.finite(points, "points")
+    points = finite(points, "points")
     if points.shape[-1:] != (count,):
         raise InputError(f"points must have shape (..., {count}), not {points.shape}.")
     return np.moveaxis(points, -1, 0)

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
+from .._checks import finite
 from .._errors import InputError
 from .._typing import Array
-from . import _checks
+from . import checks
 from .geometry import wrap
 
 # Distances converted at once, so that no second copy of a tall matrix is made.
@@ -39,11 +40,11 @@ def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array
     >>> r.round(6).tolist()
     [1.0, 0.0, 1.0]
     """
-    distances = _checks.finite(distances, "distances")
+    distances = finite(distances, "distances")
     if distances.ndim != 2 or distances.size == 0:
         raise InputError(f"distances must be a matrix, not an array of shape {distances.shape}.")
-    if distances.min() < 0 or distances.max() > _checks.MAX_RADIUS:
-        raise InputError(f"distances must lie from 0 to {_checks.MAX_RADIUS:g}; rescale them.")
+    if distances.min() < 0 or distances.max() > checks.MAX_RADIUS:
+        raise InputError(f"distances must lie from 0 to {checks.MAX_RADIUS:g}; rescale them.")
     square = np.cosh(distances if landmarks is None else distances[np.asarray(landmarks)])
     if square.shape[0] != square.shape[1] or not np.allclose(square, square.T):
         raise InputError("distances must be square and symmetric, or come with their landmarks.")

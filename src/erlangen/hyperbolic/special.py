@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import roots_legendre
 
+from .._checks import broadcast, finite, positive
 from .._errors import InputError
 from .._typing import Array
-from . import _checks
+from . import checks
 
 # exp(-40) is below the rounding error of a double.
 NEGLIGIBLE_EXPONENT = 40.0
@@ -42,7 +43,7 @@ def spherical_function(t: ArrayLike, r: ArrayLike) -> Array:
     >>> float(spherical_function(1, 1).round(12))
     0.722075228279
     """
-    t, r = _checks.broadcast(t=np.abs(_checks.finite(t, "t")), r=_checks.radii(r))
+    t, r = broadcast(t=np.abs(finite(t, "t")), r=checks.radii(r))
     phase = t * r
     if (phase > MAX_PHASE).any():
         raise InputError(f"t * r may be at most {MAX_PHASE:g}; lower the frequency or the radius.")
@@ -74,7 +75,7 @@ def heat_kernel(tau: ArrayLike, r: ArrayLike) -> Array:
     >>> float(heat_kernel(1, 0).round(12))
     0.057535755206
     """
-    tau, r = _checks.broadcast(tau=_checks.finite(tau, "tau"), r=_checks.radii(r))
+    tau, r = broadcast(tau=finite(tau, "tau"), r=checks.radii(r))
     if (tau < MIN_TIME).any() or (tau > MAX_TIME).any():
         raise InputError(f"tau is a diffusion time; give values from {MIN_TIME:g} to {MAX_TIME:g}.")
 
@@ -105,8 +106,8 @@ def cutoff_kernel(tau: float, cutoff: float, r: ArrayLike) -> Array:
     r : array_like
         Distances from the origin.
     """
-    tau, r = _checks.positive(tau, "tau"), _checks.radii(r)
-    top = min(_checks.positive(cutoff, "cutoff"), np.sqrt(NEGLIGIBLE_EXPONENT / tau))
+    tau, r = positive(tau, "tau"), checks.radii(r)
+    top = min(positive(cutoff, "cutoff"), np.sqrt(NEGLIGIBLE_EXPONENT / tau))
     # Nodes for the oscillation of phi, for the poles of tanh at i/2, and for the Gaussian.
     t, weights = plancherel_rule(top, int(top * r.max(initial=0) / 2 + 16 * np.sqrt(top) + 24))
     weights = weights * np.exp(-tau * (t**2 + 0.25))

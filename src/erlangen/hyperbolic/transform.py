@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
+from .._checks import broadcast, finite, positive
 from .._errors import InputError
 from .._typing import Array
-from . import _checks
+from . import checks
 from .geometry import poisson_kernel
 from .special import NEGLIGIBLE_EXPONENT, gauss_rule, plancherel_rule
 
@@ -80,9 +81,9 @@ class HelgasonTransform:
             raise InputError("n_r, n_theta and n_t must be integers of at least 4.")
         if int(n_r) * int(n_theta) * int(n_t) > MAX_PLAN_SIZE:
             raise InputError(f"n_r * n_theta * n_t may be at most {MAX_PLAN_SIZE:,}; lower one.")
-        self.radius = _checks.positive(radius, "radius")
-        self.t_max = _checks.positive(t_max, "t_max")
-        self.tolerance = _checks.positive(tolerance, "tolerance")
+        self.radius = positive(radius, "radius")
+        self.t_max = positive(t_max, "t_max")
+        self.tolerance = positive(tolerance, "tolerance")
         if self.t_max * self.radius > np.pi * min(n_r, n_t):
             raise InputError(
                 "The grid has under two nodes for each wavelength; raise n_r and n_t above "
@@ -91,7 +92,7 @@ class HelgasonTransform:
         self.r, weights = gauss_rule(self.radius, n_r)
         self.t, self._plancherel = plancherel_rule(self.t_max, n_t)
         self.theta = self.b = 2 * np.pi * np.arange(n_theta) / n_theta
-        self._area = 2 * np.pi * weights * np.sinh(_checks.radii(self.r))
+        self._area = 2 * np.pi * weights * np.sinh(checks.radii(self.r))
 
     def __repr__(self) -> str:
         return (
@@ -124,7 +125,7 @@ class HelgasonTransform:
 
     def evaluate(self, f: Function, t: ArrayLike, b: ArrayLike = 0.0) -> Array:
         """Return the transform of `f` at any frequencies up to `t_max` and any boundary angles."""
-        t, b = _checks.broadcast(t=_checks.finite(t, "t"), b=_checks.finite(b, "b"))
+        t, b = broadcast(t=finite(t, "t"), b=finite(b, "b"))
         if (np.abs(t) > self.t_max).any():
             raise InputError(f"This plan ends at the frequency {self.t_max:g}; raise t_max.")
         modes = self._modes(f)
@@ -181,7 +182,7 @@ class HelgasonTransform:
         return modes
 
     def _multiplier(self, kernel: Radial) -> Array:
-        profile = _checks.finite(kernel(self.r) if callable(kernel) else kernel, "kernel")
+        profile = finite(kernel(self.r) if callable(kernel) else kernel, "kernel")
         if profile.shape != self.r.shape:
             raise InputError(f"kernel must give one value for each of the {self.r.size} radii.")
         return self.forward(np.repeat(profile[:, None], self.theta.size, axis=1))[:, :1].real
@@ -242,9 +243,9 @@ def point_transform(
     weights : array_like, shape (n,), optional
         Their masses, each 1/n by default.
     """
-    r, theta, weights = _checks.cloud(r, theta, weights)
-    t, b = _checks.finite(t, "t"), _checks.finite(b, "b")
-    total = np.zeros(_checks.broadcast(t=t, b=b)[0].shape, dtype=complex)
+    r, theta, weights = checks.cloud(r, theta, weights)
+    t, b = finite(t, "t"), finite(b, "b")
+    total = np.zeros(broadcast(t=t, b=b)[0].shape, dtype=complex)
     for rows in np.array_split(np.arange(r.size), min(r.size, 1 + r.size * total.size // _CHUNK)):
         log_p = np.log(poisson_kernel(r[rows], theta[rows], b[..., None]))
         total += np.exp((0.5 - 1j * t[..., None]) * log_p) @ weights[rows]

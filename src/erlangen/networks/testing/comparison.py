@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from ..._errors import InputError
+from ..._progress import reporting
 from ..._pvalues import pvalue, resample_count
 from ..._random import as_generator
 from ..._typing import Array, Seed
@@ -16,7 +17,6 @@ from ..distances import shape_distances
 from ..embedding.backbone import backbone
 from ..graph import Graph, Simplification
 from ..inputs import as_graph, on_common_terms
-from ..progress import stage
 from .blocks import as_sources
 from .evidence import Evidence, Feature
 from .exact import LEAST_BLOCKS, exact_test
@@ -165,7 +165,8 @@ def compare(
     """
     n_resamples = null_draws(method, n_resamples)
     named = {"The first graph": a, "The second graph": b}
-    a, b = stage(lambda: prepare(named, method, simple), "Preparing", progress)
+    with reporting("Preparing", progress):
+        a, b = prepare(named, method, simple)
     evidence, fitted = gather((a, b), method, n_resamples, as_generator(rng), n_jobs, progress)
     return Comparison(
         statistic=float(evidence.statistics[0]),
@@ -211,7 +212,8 @@ def gather(
     if method == "exact":
         return exact_test(sources, n_resamples, rng), None
     evidence = split_test(sources, RESAMPLES["split"], rng, n_jobs, progress)
-    fitted = stage(lambda: overlay(pair, rng), "Embedding", progress)
+    with reporting("Embedding", progress):
+        fitted = overlay(pair, rng)
     null = fitted.bootstrap(n_resamples, rng, n_jobs, progress)
     return replace(evidence, statistics=np.append(fitted.distance, null)), fitted
 

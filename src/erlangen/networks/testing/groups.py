@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._errors import InputError
+from ..._progress import reporting
 from ..._pvalues import exceedance, pvalue, resample_count
 from ..._random import as_generator
 from ..._typing import Array, Seed
@@ -14,7 +15,6 @@ from ..descriptors import describe
 from ..graph import Graph, Simplification
 from ..inputs import as_graph, by_name, on_common_terms
 from ..matching import LinkTable
-from ..progress import stage
 from .evidence import Feature, rank_features
 from .localise import localise
 from .narrative import describe_groups
@@ -186,7 +186,8 @@ def compare_groups(
     """
     n_resamples, rng = resample_count(n_resamples), as_generator(rng)
     named, sizes = _members(a, b, paired)
-    members = stage(lambda: [_member(g, name) for name, g in named.items()], "Preparing", progress)
+    with reporting("Preparing", progress):
+        members = [_member(g, name) for name, g in named.items()]
     graphs = on_common_terms(members, simple)
     if n_resamples * (len(graphs) + matched * graphs[0].n) > MAX_PERMUTED:
         raise InputError(

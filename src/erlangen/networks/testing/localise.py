@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from ..._parallel import seeded_map
+from ..._progress import reporting
 from ..._pvalues import exceedance
 from ..._typing import Array
 from ..matching import LinkTable
-from ..progress import stage
 from .permutations import Relabellings, unit_columns
 
 # A task multiplies about this many pairs of numbers, and holds this many correlations at once.
@@ -61,9 +61,8 @@ def localise(
     energy = np.concatenate([energy for _, energy in parts])
     total = energy.sum(axis=0, dtype=float)
     link_pvalues = exceedance(np.abs(labels.contrasts[0] @ columns), largest[1:])
-    node_pvalues, strongest = stage(
-        lambda: _step_down(table.ends, incidence, columns, energy, labels), "Naming nodes", progress
-    )
+    with reporting("Naming nodes", progress):
+        node_pvalues, strongest = _step_down(table.ends, incidence, columns, energy, labels)
     return Localisation(node_pvalues, link_pvalues, (largest, total, strongest))
 
 

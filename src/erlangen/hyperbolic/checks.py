@@ -1,32 +1,14 @@
-"""Validation of the arguments that the public functions share."""
+"""Validation of points of the plane, and of weighted clouds of them."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._checks import broadcast, finite
 from .._errors import InputError
 from .._typing import Array
 
 # Distances multiply the sinh of two radii, which overflows a double past a sum of 710.
 MAX_RADIUS = 300.0
-
-
-def finite(values: ArrayLike, name: str) -> Array:
-    """Return `values` as an array of finite floats."""
-    try:
-        array = np.asarray(values).astype(float, casting="same_kind", copy=False)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must hold real numbers; convert it to a float array.") from None
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} holds NaN or infinity; remove or replace those values.")
-    return array
-
-
-def positive(value: float, name: str) -> float:
-    """Return `value` as a positive float."""
-    array = finite(value, name)
-    if array.ndim or array <= 0:
-        raise InputError(f"{name} must be one positive number, not {value!r}.")
-    return float(array)
 
 
 def radii(r: ArrayLike) -> Array:
@@ -35,15 +17,6 @@ def radii(r: ArrayLike) -> Array:
     if (r < 0).any() or (r > MAX_RADIUS).any():
         raise InputError(f"r is a distance from the origin; give values from 0 to {MAX_RADIUS:g}.")
     return r
-
-
-def broadcast(**arrays: Array) -> tuple[Array, ...]:
-    """Broadcast the named arrays against each other."""
-    try:
-        return tuple(np.broadcast_arrays(*arrays.values()))
-    except ValueError:
-        shapes = " and ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise InputError(f"The shapes of {shapes} do not broadcast; make them agree.") from None
 
 
 def polar(r: ArrayLike, theta: ArrayLike) -> tuple[Array, ...]:
