@@ -67,10 +67,15 @@ class Recording:
         if fit is None:
             fit = inquiry.conclude(assume=assume)
             if fit.has_orbit and fit.model.orbit.group.abelian:
-                fit = replace(fit, motion=fit.track(self.values, self.timeline).motion)
+                fit = replace(fit, motion=self.track(fit).motion)
         if not timeless and len(self.blocks) > 1 and MORE_COLUMNS not in fit.hints:
             fit = replace(fit, hints=(*fit.hints, MORE_COLUMNS))
         return replace(fit, requested=inquiry.requested)
+
+    def track(self, fit: Fit, columns: Array | slice = slice(None)) -> Tracker:
+        """Return the path of a fit to some of the columns."""
+        rows = self.values[:, columns]
+        return Tracker(Decoder(fit.model), fit.motion, fit.temperature, rows, self.timeline)
 
     def _slots(self, timeline: Timeline, noise: Noise | None = None) -> Array:
         """Return the mean linked values of each slot; NaN in an empty one."""

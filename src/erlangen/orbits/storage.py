@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..groups import CompactGroup, Group, Representation, Symmetry, as_group
 from .data.span import Span
 from .models.noise import NOISES, Counts, Gaussian
 from .models.priors import Motion
+from .result import Result
 
 FORMAT_VERSION = 2
 
@@ -35,8 +36,8 @@ _ARRAYS = (
 _DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
-def write(path: str | os.PathLike[str], fits: list[Fields], *, several: bool = False) -> None:
-    """Write the fields of fits to exactly the given path, whole or not at all."""
+def write(path: str | os.PathLike[str], fits: Sequence[Result], *, several: bool = False) -> None:
+    """Write fits to exactly the given path, whole or not at all."""
     records: list[Fields] = []
     arrays: Fields = {}
     for number, fit in enumerate(fits):
@@ -48,17 +49,17 @@ def write(path: str | os.PathLike[str], fits: list[Fields], *, several: bool = F
         np.savez(file, allow_pickle=False, record=json.dumps(header), **arrays)
 
 
-def _flatten(fit: Fields) -> tuple[Fields, dict[str, Array]]:
-    span, noise, motion = fit["span"], fit["noise_model"], fit["motion"]
-    record = {name: fit[name] for name in _VALUES + _TUPLES}
-    record["symmetry"] = fit["symmetry"].dim, fit["symmetry"].factors
-    arrays = {name: fit[name] for name in _ARRAYS} | asdict(span)
+def _flatten(fit: Result) -> tuple[Fields, dict[str, Array]]:
+    span, noise, motion = fit.span, fit.noise_model, fit.motion
+    record = {name: getattr(fit, name) for name in _VALUES + _TUPLES}
+    record["symmetry"] = fit.symmetry.dim, fit.symmetry.factors
+    arrays = {name: getattr(fit, name) for name in _ARRAYS} | asdict(span)
     record["noise"] = noise.name
-    arrays |= {name: value for name, value in asdict(noise).items() if name != "name"}
+    arrays |= {name: value for name, value in vars(noise).items() if name != "name"}
     if motion:
         record["motion"] = {"step": motion.step, "unit": motion.unit, "cyclic": motion.cyclic}
         arrays |= {"drift": motion.drift, "variance": motion.variance}
-    if representation := fit["representation"]:
+    if representation := fit.representation:
         group = representation.group
         record |= {
             "group": str(group),

@@ -1,16 +1,10 @@
 """A fit in plain words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..groups import Representation
 from .models.priors import Motion
-
-if TYPE_CHECKING:
-    from .fit import Fit
+from .result import Result
 
 _CONVENTIONS = {
     "orthogonal": "the harmonics do not end, and the coordinates make the action orthogonal",
@@ -33,7 +27,7 @@ def name_of(representation: Representation) -> str:
     return f"{'weights' if representation.group.abelian else 'dimensions'} {representation.turned}"
 
 
-def describe(fit: Fit) -> str:
+def describe(fit: Result) -> str:
     """Return the lines of `Fit.summary`."""
     if fit.representation is None:
         return "\n".join([f"No orbit. {fit.reason}", *_missing(fit), *fit.hints])
@@ -89,14 +83,14 @@ def _evidence(score: float, error: float) -> str:
     )
 
 
-def _missing(fit: Fit) -> list[str]:
+def _missing(fit: Result) -> list[str]:
     if not fit.n_missing:
         return []
     share = fit.n_missing / (fit.n_points * fit.n_features)
     return [f"Missing values: {fit.n_missing:,} ({share:.1%})."]
 
 
-def _idle_columns(fit: Fit) -> list[str]:
+def _idle_columns(fit: Result) -> list[str]:
     chance = min(4 * fit.frame.shape[1] / fit.n_points, 0.15)
     idle = np.flatnonzero(fit.explained_by_column < _NO_PART + chance)
     if fit.noise == "isotropic" or not len(idle):

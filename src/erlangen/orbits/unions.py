@@ -187,9 +187,7 @@ class Separation:
         noise = Gaussian("columns") if fit.noise == "isotropic" else noise_named(fit.noise)
         values = recording.values if recording else sample.values
         elements = (
-            fit.track(values[:, block], recording.timeline).elements
-            if recording
-            else fit.transform(values[:, block])
+            recording.track(fit, block).elements if recording else fit.transform(values[:, block])
         )
         rows = noise.link(values.astype(float))[fit.inliers]
         model = regressed_model(fit.model.orbit, elements[fit.inliers], rows, noise, idle=foreign)

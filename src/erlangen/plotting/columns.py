@@ -12,31 +12,31 @@ from .._text import printable
 from .._typing import Array
 
 if TYPE_CHECKING:
-    from ..orbits.fit import Fit
+    from ..orbits.result import Result
 
 _MOST_CURVES = 60
 _MOST_NAMES = 20
 _LONGEST_NAME = 18
 
 
-def leading_columns(fit: Fit, count: int) -> Array:
+def leading_columns(fit: Result, count: int) -> Array:
     """Return the positions of the columns that the orbit explains best, the best first."""
     return np.argsort(-fit.explained_by_column, kind="stable")[:count]
 
 
-def fitted_columns(fit: Fit, elements: Array, columns: Array) -> Array:
+def fitted_columns(fit: Result, elements: Array, columns: Array) -> Array:
     """Return some columns of the orbit's points, without computing the others."""
     span, points = fit.model.span, fit.model.orbit.points(elements)
     return fit.noise_model.mean(span.center[columns] + points @ span.maps[:, columns])
 
 
-def column_name(fit: Fit, position: int) -> str:
+def column_name(fit: Result, position: int) -> str:
     """Return a column's name, or else its position."""
     name = fit.columns[position] if fit.columns else str(position)
     return f"column {name}" if name.isdecimal() else name
 
 
-def column_label(fit: Fit, position: int) -> str:
+def column_label(fit: Result, position: int) -> str:
     """Return a column's name for a figure: short, and never read as a formula."""
     name = printable(column_name(fit, position))
     short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
@@ -48,7 +48,7 @@ def mark_turn(axis: Axis) -> None:
     axis.set_ticks([0, np.pi, 2 * np.pi], labels=["0", "π", "2π"])
 
 
-def draw_tuning(axes: Axes, fit: Fit) -> None:
+def draw_tuning(axes: Axes, fit: Result) -> None:
     """Draw the fitted value of the leading columns along a ring: one curve, or a row for each."""
     angles, shown = np.linspace(0, 2 * np.pi, 241), leading_columns(fit, _MOST_CURVES)
     curves = fitted_columns(fit, angles[:, None], shown).T

@@ -22,7 +22,7 @@ from .portrait import Portrait, Scene
 from .shapes import shape_of
 
 if TYPE_CHECKING:
-    from ..orbits.fit import Fit
+    from ..orbits.result import Result
 
 _MOST_PARTS = 7
 # Seen along the third axis, most loops are plain circles; from the side their other turns show.
@@ -38,7 +38,7 @@ ANGLE_COLORS = ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
 PLAIN_COLOR = "#4477aa"
 
 
-def plot_fit(fit: Fit, data: Any = None) -> Figure:
+def plot_fit(fit: Result, data: Any = None) -> Figure:
     """Draw the preview points and the fitted orbit, coloured by a group coordinate.
 
     The first panel shows the whole, and the others the largest irreducible parts. Without parts,
@@ -48,7 +48,7 @@ def plot_fit(fit: Fit, data: Any = None) -> Figure:
     return plot_portrait(fit, Portrait.of(fit, data), _title(fit))
 
 
-def _title(fit: Fit) -> str:
+def _title(fit: Result) -> str:
     if fit.representation is None:
         reason = fit.reason.partition(". ")[0].removesuffix(".")
         return reason if reason.startswith("No ") else f"No orbit. {reason}"
@@ -57,7 +57,9 @@ def _title(fit: Fit) -> str:
     return f"{shape[0].upper()}{shape[1:]}{doubt}: {fit.group} with {name_of(fit.representation)}"
 
 
-def plot_portrait(fit: Fit, portrait: Portrait, title: str = "", *, narrow: bool = False) -> Figure:
+def plot_portrait(
+    fit: Result, portrait: Portrait, title: str = "", *, narrow: bool = False
+) -> Figure:
     """Draw the portrait of a fit; see `plot_fit`. A `narrow` one leaves the key to its page."""
     is_ring = fit.has_orbit and fit.model.orbit.group.dim == 1
     tuned = is_ring and (portrait.is_flat or fit.noise == "counts")

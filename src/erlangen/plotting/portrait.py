@@ -17,7 +17,7 @@ from ..orbits.models.orbit import Orbit
 from .columns import fitted_columns, leading_columns
 
 if TYPE_CHECKING:
-    from ..orbits.fit import Fit
+    from ..orbits.result import Result
 
 _STEPS_PER_TURN = 60  # A polygon with this many sides passes for a circle.
 _CURVE_STEPS = (360, 12_000)
@@ -85,7 +85,7 @@ class Portrait:
     units: str = ""
 
     @classmethod
-    def of(cls, fit: Fit, data: Any = None) -> Portrait:
+    def of(cls, fit: Result, data: Any = None) -> Portrait:
         """Work within the fit's span, so that the cost does not depend on the input's size.
 
         The preview of counts leans towards the fit, so they are drawn from the `data` if that is
@@ -114,7 +114,7 @@ class Portrait:
         )
 
     @classmethod
-    def _of_counts(cls, fit: Fit, rows: Array) -> Portrait:
+    def _of_counts(cls, fit: Result, rows: Array) -> Portrait:
         """Draw square roots, whose noise has one size, with each row's gain divided out."""
         orbit, elements = fit.model.orbit, fit.transform(rows)
         means, shown = fit.inverse_transform(elements), leading_columns(fit, _COUNTED_COLUMNS)
@@ -142,7 +142,7 @@ class Portrait:
         return not self.overview.points[:, 1].any()
 
 
-def own_rows(fit: Fit, data: Any) -> Array:
+def own_rows(fit: Result, data: Any) -> Array:
     """Return evenly spread inliers of the fitted data, as a dense array in the fit's columns."""
     rows = as_rows(data)
     numbers = np.flatnonzero(

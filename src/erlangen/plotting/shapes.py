@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from ..orbits.fit import Fit
+    from ..orbits.result import Result
 
 
-def shape_of(fit: Fit) -> str:
+def shape_of(fit: Result) -> str:
     """Return a phrase such as "a ring" or "a sphere", for a fit that has a group."""
     orbit = fit.model.orbit
     group, dims = orbit.group, orbit.representation.dims
@@ -31,6 +31,6 @@ def shape_of(fit: Fit) -> str:
     return f"a closed shape of {orbit.dim} dimensions"
 
 
-def share_rows(fits: Sequence[Fit]) -> bool:
+def share_rows(fits: Sequence[Result]) -> bool:
     """Whether some orbits lie in different columns or directions of the same rows."""
     return bool(np.sum([fit.inliers for fit in fits], axis=0).max() > 1)
