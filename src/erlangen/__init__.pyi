@@ -23,7 +23,6 @@ from .networks import compare_groups as compare_groups
 from .networks import compare_many as compare_many
 from .networks import embed as embed
 from .networks import network_distances as network_distances
-from .orbits.data.reduction import orthonormalize as orthonormalize
 from .orbits.detect import detect as detect
 from .orbits.fit import Fit as Fit
 from .orbits.fit import load as load
@@ -32,7 +31,8 @@ from .orbits.liedetect.closest import closest_algebra as closest_algebra
 from .orbits.liedetect.distances import hausdorff as hausdorff
 from .orbits.liedetect.distances import orbit_average as orbit_average
 from .orbits.liedetect.distances import wasserstein as wasserstein
-from .orbits.liedetect.liepca import lie_pca as lie_pca
+from .orbits.liedetect.operator import lie_pca as lie_pca
+from .orbits.liedetect.operator import orthonormalize as orthonormalize
 from .orbits.significance.orbit_test import OrbitTest as OrbitTest
 from .orbits.significance.orbit_test import orbit_test as orbit_test
 from .orbits.unions import detect_all as detect_all

@@ -11,9 +11,9 @@ from ..groups import SO2, SU2, Group, Representation, Rotations, Torus, as_group
 from ..groups.linalg import complement, polar
 from .data.reduction import Components
 from .inference.gauss_newton import Placement, refine
-from .liedetect.liepca import LiePCA, lie_pca
 from .models.orbit import Orbit
 from .propose.algebras import Algebra
+from .propose.liepca import LiePCA
 from .propose.subgroups import orbit_in, smallest_form
 from .propose.views import View
 from .verdict.finding import Finding
@@ -72,7 +72,7 @@ def _groups(requested: tuple[str, ...]) -> list[Group]:
 def _orbits(view: View, groups: list[Group]) -> Iterator[Orbit]:
     k = len(view.spreads)
     for group in groups:
-        operator = lie_pca(view.white, min(group.dim, k - 1))
+        operator = LiePCA.of(view.white, min(group.dim, k - 1))
         algebra = Algebra(
             operator.skew_eigenvectors, view.white, np.zeros(k), np.diag(view.spreads)
         )

@@ -9,13 +9,12 @@ from .._typing import Array
 from ..groups import Symmetry
 from ..groups.stabilizer import commuting_symmetries
 from .data.chunks import pieces, sum_rows
-from .data.features import Features
 from .data.neighbors import closest, outlier_cut
 from .data.sample import Sample
 from .data.span import Span
+from .finish import Fitted
 from .fit import Fit
 from .inference.all_rows import measure_pass, newton_pass
-from .inference.finish import Fitted
 from .inference.harmonics import has_fourier_basis
 from .inference.nearest import EXACT
 from .inference.posterior import Decoder
@@ -25,6 +24,7 @@ from .models.orbit import with_constant
 from .propose.invariant import Action
 from .propose.subgroups import typical
 from .propose.views import View
+from .readings import Features
 from .verdict.finding import Finding
 from .verdict.order import cyclic_order
 from .verdict.structure import Estimate

@@ -5,13 +5,13 @@ from functools import cached_property
 
 from ..groups import Group, Symmetry
 from .conclude import Evidence, invariant_fit, no_fit, orbit_fit
-from .data.features import Features, Readings
 from .data.pieces import separate_pieces
 from .data.sample import MIN_POINTS, Sample
+from .finish import fit_model
 from .fit import Fit
-from .inference.finish import fit_model
 from .propose.assumed import FEW_ROWS, assumed_orbit
 from .propose.invariant import find_action
+from .readings import Features, Readings
 from .search import COARSE, QUICK, Search, logger
 from .verdict.finding import Finding, best_of, vetoes
 from .verdict.reasons import REASONS

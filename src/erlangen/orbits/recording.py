@@ -11,14 +11,13 @@ from .._typing import Array, Seed
 from ..groups import SO2, Group, Symmetry
 from .conclude import Evidence, orbit_fit
 from .data.chunks import take
-from .data.columns import correlated_blocks, standardize
-from .data.features import stabilized_counts
+from .data.columns import correlated_blocks, stabilized_counts, standardize
 from .data.reduction import Components
 from .data.sample import SEARCH_ROWS, Sample
 from .data.timeline import Timeline
+from .finish import Fitted, fit_mixture, regressed_model, start_mixture
 from .fit import Fit
 from .inference.cycles import Cycle, detrended
-from .inference.finish import Fitted, fit_mixture, regressed_model, start_mixture
 from .inference.fourier import CIRCLE, FourierBasis
 from .inference.nearest import Locator
 from .inference.paths import SIDES, Tracker, estimate_motion

@@ -16,9 +16,9 @@ from .data.observations import Observations
 from .data.pieces import separate_pieces
 from .data.sample import Sample
 from .detect import Groups, check, named_groups
+from .finish import Fitted, regressed_model
 from .fit import Fit
 from .inference.all_rows import measure_pass
-from .inference.finish import Fitted, regressed_model
 from .inquiry import Inquiry
 from .models.noise import Gaussian, noise_named
 from .recording import Recording

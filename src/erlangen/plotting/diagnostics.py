@@ -6,9 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from .._errors import InputError
 from .._typing import Array
-from ..orbits.data.reduction import orthonormalize
 from ..orbits.fit import Fit
-from ..orbits.liedetect.liepca import lie_pca
+from ..orbits.liedetect.operator import lie_pca, orthonormalize
 from .columns import mark_turn
 from .fit import PLAIN_COLOR
 from .portrait import Portrait

@@ -7,6 +7,8 @@ import numpy as np
 from ..._typing import Array
 
 MAX_TESTED = 400  # every pair is tested
+FEW_COLUMNS = 64  # too few to tell whether their noise is independent
+_ROWS = 200  # whose cosines show that
 _LEVEL = 1e-3  # the chance of any false link between independent columns
 
 
@@ -39,6 +41,30 @@ def standardize(values: Array) -> Array:
     limits = quantiles(sizes, 0.95)
     sizes = np.nanmean(np.minimum(sizes, np.where(limits > 0, limits, np.inf)), axis=0)
     return offsets / np.where(sizes > 0, sizes, 1)
+
+
+def stabilized_counts(counts: Array, ignored: Array | bool = False) -> Array:
+    """Divide counts by a size factor for each row, and take Anscombe's square root."""
+    used = np.where(ignored, 0.0, counts)
+    totals, expected = np.nansum(used, axis=1), ~np.isnan(used) @ np.nanmean(used, axis=0)
+    # Ten counts' worth of prior, since a small total says little about a row's size.
+    return 2 * np.sqrt(used * ((expected + 10) / (totals + 10))[:, None] + 3 / 8)
+
+
+def independent_columns(residuals: Array) -> bool:
+    """Whether each column has noise of its own, as pixels that move together do not.
+
+    The cosine between two rows of n independent values has a mean square of 1 / n.
+    """
+    residuals = residuals[:_ROWS] / (np.abs(residuals[:_ROWS]).max() or 1.0)
+    sizes = np.linalg.norm(residuals, axis=0)
+    if np.count_nonzero(sizes) <= FEW_COLUMNS:
+        return True
+    rows = residuals[:, sizes > 0] / sizes[sizes > 0]
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300
+    cosines = (rows @ rows.T)[np.triu_indices(len(rows), 1)]
+    # Rows that share neighbours are alike whatever the noise, so take a quantile.
+    return bool(np.quantile(cosines**2, 0.68) * rows.shape[1] < 2.2)
 
 
 def dependent_blocks(standardized: Array) -> list[Array]:

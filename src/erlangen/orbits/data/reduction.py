@@ -1,4 +1,4 @@
-"""Step 1: reduce the dimension and orthonormalise."""
+"""The principal components of a cloud, and how many of them stand above the noise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,70 +10,11 @@ from ..._errors import InputError
 from ..._typing import Array
 from .chunks import pieces
 from .neighbors import median
-from .observations import as_points
 
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less
 GAP = 1.5  # variances closer than this ratio may belong to one irreducible part
 _GROSS = 10.0  # times the distance of most rows from the middle: too far to join a covariance
-
-
-@dataclass(frozen=True, eq=False)
-class Orthonormalization:
-    """The result of `orthonormalize`.
-
-    Attributes
-    ----------
-    points : ndarray, shape (N, k)
-        ``(input - center) @ matrix.T``, with covariance ``I / k``: the mean squared norm is 1.
-    center : ndarray, shape (n,)
-    matrix : ndarray, shape (k, n)
-    variances : ndarray
-        Of the input's principal components, decreasing; dropped ones included.
-    """
-
-    points: Array
-    center: Array
-    matrix: Array
-    variances: Array
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return np.array(self.points, dtype=dtype, copy=copy)
-
-    def __repr__(self) -> str:
-        return f"<Orthonormalization of {len(self.points)} points: {self.matrix.shape[::-1]}>"
-
-
-def orthonormalize(points: Any, n_components: int | None = None) -> Orthonormalization:
-    """Centre a cloud, keep the components above the noise, and give them equal variance.
-
-    This is step 1 of LieDetect. A uniform sample of any linear orbit becomes a sample of an
-    orbit of an orthogonal representation.
-
-    Parameters
-    ----------
-    points : array_like, shape (N, n) or (N, ...)
-    n_components : int, optional
-        By default, a trailing run of components that looks like white noise is dropped.
-
-    Examples
-    --------
-    >>> t = np.linspace(0, 2 * np.pi, 100, endpoint=False)
-    >>> ellipse = np.column_stack([5 + np.cos(t), 2 * np.sin(t), 0 * t])
-    >>> np.allclose(np.linalg.norm(orthonormalize(ellipse).points, axis=1), 1)
-    True
-    """
-    components = Components.of(as_points(points), robust=False)
-    rank = len(components.variances)
-    k = components.ranks[0] if n_components is None else n_components
-    if not 1 <= k <= rank:
-        raise InputError(f"n_components must be between 1 and the rank, {rank}; got {k}.")
-    factors = 1 / np.sqrt(k * components.variances[:k])
-    matrix = (components.axes[:, :k] * factors).T / components.scale
-    variances = components.variances * components.scale**2
-    return Orthonormalization(
-        components.points[:, :k] * factors, components.center, matrix, variances
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._typing import Array
-from ..data.features import independent_columns
+from ..data.columns import independent_columns
 from ..data.neighbors import outlier_cut
 from ..models.model import Model
 from ..models.noise import Gaussian

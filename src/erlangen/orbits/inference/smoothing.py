@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._typing import Array
+from ...groups import SO2
 from ..data.timeline import Timeline
-from ..propose.relations import wrap
 
 _MAX_STEP = 0.5  # radians; a linearisation says little further on
 
@@ -20,7 +20,7 @@ def smooth_step(
 
     count, dim = path.shape
     springs = ~starts[1:, None] * stiffness
-    pulls = springs * wrap(np.diff(path, axis=0) - drift)
+    pulls = springs * SO2.log(np.diff(path, axis=0) - drift)
     gradient = scores + np.pad(pulls, [(0, 1), (0, 0)]) - np.pad(pulls, [(1, 0), (0, 0)])
     bands = np.zeros((dim + 1, count, dim))
     for offset in range(dim):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._typing import Array
+from ...groups import SO2
 from ..data.timeline import Timeline
 
 _HARMONICS = 4  # of the change of coordinates, along each angle
@@ -22,7 +23,7 @@ def even_steps(angles: Array, timeline: Timeline) -> Array:
     box = np.indices((2 * _HARMONICS + 1,) * dim).reshape(dim, -1).T - _HARMONICS
     weights = box[len(box) // 2 + 1 :]
     weights = weights[np.vecdot(weights, weights) <= _HARMONICS**2]
-    steps = np.angle(np.exp(1j * np.diff(angles, axis=0)))
+    steps = SO2.log(np.diff(angles, axis=0))
     # A row that was misplaced makes two long steps.
     lengths = np.vecdot(steps, steps)
     usual = np.flatnonzero(timeline.joined(1) & (lengths < 25 * np.median(lengths)))

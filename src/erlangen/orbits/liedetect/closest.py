@@ -11,7 +11,8 @@ from ..._errors import InputError
 from ..._typing import Array
 from ...groups import Group, Representation, Rotations, Torus, as_group
 from ...groups.linalg import orthonormal, polar
-from .liepca import LiePCA
+from ..data.observations import as_points
+from ..propose.liepca import LiePCA
 
 _RESTARTS = 6
 
@@ -26,7 +27,7 @@ class ClosestAlgebra:
     frame : ndarray, shape (n, n)
         The orthogonal change of basis.
     cost : float
-        The talk's ``sum_i |Lambda(A_i)|^2`` over an orthonormal basis of the algebra.
+        The sum ``sum_i |Lambda(A_i)|^2`` over an orthonormal basis of the algebra.
     table : tuple of (Representation, float)
         Every representation that was tried, with its cost, cheapest first.
     """
@@ -60,7 +61,7 @@ def closest_algebra(
     group : str or Group
     candidates : iterable, optional
         Representations, or their weights or dimensions, such as ``group.representations(n)``.
-        Each is optimised over O(n), as in the talk, and `table` lists the costs.
+        Each is optimised over O(n), as Ennes and Tinarrage do, and `table` lists the costs.
 
     Examples
     --------
@@ -70,11 +71,11 @@ def closest_algebra(
     <Representation (1, 3, 5) of SO(2)>
     """
     group = as_group(group)
-    operator = operator if isinstance(operator, LiePCA) else LiePCA.from_matrix(operator)
+    operator = operator if isinstance(operator, LiePCA) else _as_operator(operator)
     if candidates is None:
         tried = [_placed(operator, *found) for found in _read_off(operator, group)]
     else:
-        tried = [_optimised(operator, _padded(group, given, operator.n)) for given in candidates]
+        tried = [_optimized(operator, _padded(group, given, operator.n)) for given in candidates]
     if not tried:
         raise InputError(f"No representation of {group} in R^{operator.n} is near this operator.")
     tried.sort(key=lambda found: found.cost)
@@ -82,6 +83,13 @@ def closest_algebra(
     for found in tried:
         costs.setdefault(found.representation, found.cost)
     return replace(tried[0], table=tuple(costs.items()))
+
+
+def _as_operator(matrix: Any) -> LiePCA:
+    operator = as_points(matrix, "entries of the operator")
+    if operator.shape != (round(np.sqrt(len(operator))) ** 2,) * 2:
+        raise InputError(f"Pass the result of lie_pca, not an array of shape {operator.shape}.")
+    return LiePCA(operator)
 
 
 def _read_off(operator: LiePCA, group: Group) -> Iterator[tuple[Representation, Array]]:
@@ -112,7 +120,7 @@ def _placed(operator: LiePCA, representation: Representation, frame: Array) -> C
     return ClosestAlgebra(representation, frame, _cost(operator, algebra)[0])
 
 
-def _optimised(operator: LiePCA, representation: Representation) -> ClosestAlgebra:
+def _optimized(operator: LiePCA, representation: Representation) -> ClosestAlgebra:
     """Minimise the cost over O(n) from several starts, in both of its components."""
     from scipy.optimize import minimize
 

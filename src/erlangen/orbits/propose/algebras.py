@@ -9,7 +9,7 @@ from itertools import zip_longest
 import numpy as np
 
 from ..._typing import Array
-from ..liedetect.liepca import LiePCA
+from .liepca import LiePCA
 from .normals import LocalShape, VanishingPolynomials, closest_chords
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..._typing import Array
-from ...groups import lattice, phasors
+from ...groups import SO2, lattice, phasors
 from ..data.neighbors import nearest
 
 MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
@@ -20,11 +20,6 @@ CONVINCING = 3.0  # a relation's variance over what the noise explains
 _SPREAD_OUT = 2.0  # variance of a phase, in radians squared; a uniform one has 5.4
 _ROWS = 256  # enough to tell a relation from none
 _SHORT_VECTORS = 1200
-
-
-def wrap(angles: Array) -> Array:
-    """Return the angles in [-pi, pi]."""
-    return angles - 2 * np.pi * np.rint(angles / (2 * np.pi))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +43,7 @@ class Relations:
         """Test vectors, and keep an independent set of those that hold."""
         sums = vectors @ phases[:_ROWS].T
         constants = np.angle(phasors.from_half_angles(sums / 2).sum(axis=1))
-        squares = np.sort(wrap(sums - constants[:, None]) ** 2, axis=1)
+        squares = np.sort(SO2.log(sums - constants[:, None]) ** 2, axis=1)
         variances = squares[:, squares.shape[1] // 2] / MEDIAN_CHI2
         excesses = variances / (vectors**2 @ noise)
         # Among relations that the noise explains, the short ones are the safest.
@@ -97,7 +92,7 @@ def _normal_to_steps(phases: Array) -> Iterator[Array]:
     m = phases.shape[1]
     circles = phasors.from_half_angles(phases / 2).view(float)
     near, distances = nearest(circles[: 64 if m < 6 else 256], circles, 8)
-    steps = wrap(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
+    steps = SO2.log(phases[near[:, 1:]] - phases[: len(near), None]).reshape(-1, m)
     steps = steps[distances[:, 1:].ravel().argsort()[: len(steps) // 2]]
     spreads, axes = np.linalg.eigh(steps.T @ steps)
     spreads = np.maximum(spreads / (spreads[-1] + 1e-300), 0)

@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from ..._typing import Array
-from ...groups import Torus, lattice, phasors
+from ...groups import SO2, Torus, lattice, phasors
 from ..inference.gauss_newton import Placement, refine
-from ..liedetect.liepca import normal_velocity_form
 from ..models.orbit import Orbit, with_constant
+from .liepca import normal_velocity_form
 from .normals import VanishingPolynomials
-from .relations import CONVINCING, MEDIAN_CHI2, find_relations, wrap
+from .relations import CONVINCING, MEDIAN_CHI2, find_relations
 from .views import View
 
 _NO_CIRCLE = 0.13  # relative variance of a radius, noise apart; a Gaussian plane has 0.29
@@ -116,7 +116,7 @@ def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> 
         kept = relations.vectors[:count]
         weights = lattice.integer_kernel(kept) if count else np.eye(m, dtype=int)
         # Start from a typical point, moved onto the relations.
-        errors = wrap(phases[:32] @ kept.T - relations.constants[:count])
+        errors = SO2.log(phases[:32] @ kept.T - relations.constants[:count])
         first = np.vecdot(errors, errors).argmin()
         start = phases[first] - np.linalg.solve(kept @ kept.T, errors[first]) @ kept
         planes = phasors.turn(product.matrix, np.exp(-1j * start)).reshape(-1, m, 2)

@@ -10,8 +10,8 @@ import numpy as np
 from ..._typing import Array
 from ..data.neighbors import median, outlier_cut, spacing
 from ..data.reduction import GAP, Components
-from ..liedetect.liepca import MAX_DIM
 from .algebras import Algebras, polynomials
+from .liepca import MAX_DIM
 from .normals import LocalShape, VanishingPolynomials
 
 _FEW_COLUMNS = 16  # beyond this, work that grows as a high power of the columns shows

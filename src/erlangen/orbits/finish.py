@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._typing import Array
-from ..data.features import Features
-from ..data.neighbors import outlier_cut
-from ..data.sample import Sample
-from ..models.model import Model
-from ..models.noise import Gaussian, Noise, noise_named
-from ..models.orbit import Orbit
-from ..models.priors import Grid, Independent, Prior
-from ..verdict.finding import Finding
-from .all_rows import in_input, measure_pass
-from .columns import columns_differ, fit_normal, regress, resized
-from .em import Mixture
-from .fourier import FourierBasis, HomogeneousSpace
-from .harmonics import has_fourier_basis
-from .posterior import Decoder
+from .._typing import Array
+from .data.neighbors import outlier_cut
+from .data.sample import Sample
+from .inference.all_rows import in_input, measure_pass
+from .inference.columns import columns_differ, fit_normal, regress, resized
+from .inference.em import Mixture
+from .inference.fourier import FourierBasis, HomogeneousSpace
+from .inference.harmonics import has_fourier_basis
+from .inference.posterior import Decoder
+from .models.model import Model
+from .models.noise import Gaussian, Noise, noise_named
+from .models.orbit import Orbit
+from .models.priors import Grid, Independent, Prior
+from .readings import Features
+from .verdict.finding import Finding
 
 _SIDES = {1: 64, 2: 24}  # of the grid, by the dimension of the group; then about 4,096 nodes
 _THICK = 0.08  # in radii: noise that the curvature of a ring distorts

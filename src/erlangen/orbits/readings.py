@@ -8,18 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from ..._errors import InputError
-from ..._typing import Array
-from ..models.noise import noise_named
-from .columns import MAX_TESTED, counters, dependent_blocks, quantiles, standardize
-from .imputation import impute
-from .neighbors import median, nearest
-from .reduction import Components
-from .sample import Sample
+from .._errors import InputError
+from .._typing import Array
+from .data.columns import (
+    FEW_COLUMNS,
+    MAX_TESTED,
+    counters,
+    dependent_blocks,
+    independent_columns,
+    quantiles,
+    stabilized_counts,
+    standardize,
+)
+from .data.imputation import impute
+from .data.neighbors import median, nearest
+from .data.reduction import Components
+from .data.sample import Sample
+from .models.noise import noise_named
 
 _MAX_COLUMNS = 50_000  # all the genes of a cell; wider rows are images or volumes
 _ANCHORS, _POOL, _NEIGHBORS = 200, 1500, 6
-_FEW_COLUMNS = 64  # too few to tell whether their noise is independent
 _ALIKE = 3.0  # columns whose spreads differ by less need no standardising
 
 
@@ -48,14 +56,6 @@ class Features:
             rows = np.sort(np.argsort(doubt, kind="stable")[: max(len(rows) * 2 // 3, 100)])
             values = filled[rows]
         return cls(noise, Components.of(values), rows)
-
-
-def stabilized_counts(counts: Array, ignored: Array | bool = False) -> Array:
-    """Divide counts by a size factor for each row, and take Anscombe's square root."""
-    used = np.where(ignored, 0.0, counts)
-    totals, expected = np.nansum(used, axis=1), ~np.isnan(used) @ np.nanmean(used, axis=0)
-    # Ten counts' worth of prior, since a small total says little about a row's size.
-    return 2 * np.sqrt(used * ((expected + 10) / (totals + 10))[:, None] + 3 / 8)
 
 
 class Readings:
@@ -149,7 +149,7 @@ class Readings:
         rows = self._sample[:200] if self._sample.complete else self._pilot
         ordered, tenth = np.sort(rows, axis=0), len(rows) // 10
         spreads = ordered[-1 - tenth].astype(float) - ordered[tenth]
-        usual = spreads.min() if len(spreads) <= _FEW_COLUMNS else median(spreads)
+        usual = spreads.min() if len(spreads) <= FEW_COLUMNS else median(spreads)
         return bool(spreads.max() < _ALIKE * usual)
 
     @cached_property
@@ -227,19 +227,3 @@ def _log_likelihood(residuals: Array) -> float:
     unit = np.abs(residuals).max() or 1.0
     variances = np.mean((residuals / unit) ** 2, axis=0)
     return float(-np.sum(np.log(variances + 1e-20) / 2 + np.log(unit)))
-
-
-def independent_columns(residuals: Array) -> bool:
-    """Whether each column has noise of its own, as pixels that move together do not.
-
-    The cosine between two rows of n independent values has a mean square of 1 / n.
-    """
-    residuals = residuals[:_ANCHORS] / (np.abs(residuals[:_ANCHORS]).max() or 1.0)
-    sizes = np.linalg.norm(residuals, axis=0)
-    if np.count_nonzero(sizes) <= _FEW_COLUMNS:
-        return True
-    rows = residuals[:, sizes > 0] / sizes[sizes > 0]
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300
-    cosines = (rows @ rows.T)[np.triu_indices(len(rows), 1)]
-    # Rows that share neighbours are alike whatever the noise, so take a quantile.
-    return bool(np.quantile(cosines**2, 0.68) * rows.shape[1] < 2.2)
