@@ -125,6 +125,16 @@ def random_weights(rank: int, n_planes: int, max_weight: int, *, rng: Seed = Non
     """Draw the weights of a faithful action of T^rank, shape (rank, n_planes).
 
     The columns are distinct up to sign, with entries up to `max_weight` in size.
+
+    Parameters
+    ----------
+    rank, n_planes, max_weight : int
+    rng : int or Generator, optional
+
+    Examples
+    --------
+    >>> random_weights(2, 3, 1, rng=0).shape
+    (2, 3)
     """
     rng = as_generator(rng)
     available = (2 * max_weight + 1) ** rank // 2

@@ -35,6 +35,11 @@ def broucke(name: str = "A3", n_points: int = 1000) -> Array:
     -------
     ndarray, shape (n_points, 6)
         The positions x1, y1, x2, y2, x3, y3 at equal steps of time.
+
+    Examples
+    --------
+    >>> broucke("R2", 200).shape
+    (200, 6)
     """
     from scipy.integrate import solve_ivp
 

@@ -7,21 +7,21 @@ import numpy as np
 
 from .._typing import Array
 from ..orbits.data.chunks import pieces
-from ..orbits.data.neighbors import median, nearest, squared_distances
+from ..orbits.data.neighbors import nearest, squared_distances
 from ..orbits.fit import Fit
 from ..orbits.inference.fourier import HomogeneousSpace
+from ..orbits.inference.kernels import likeliest_width
 from ..orbits.inference.nearest import EXACT
 from ..orbits.inference.posterior import Decoder
 from ..orbits.models.model import Model
 from ..orbits.models.noise import Gaussian, Noise
 from ..orbits.models.priors import normalize
-from ..orbits.verdict.coverage import ball_log_volume
+from ..orbits.models.volume import standard_log_volume
 
 _GRID_SIZES = (256, 1024, 4096, 16_384)
 _RESOLVED = 24  # grid spacings in one bandwidth, which keep the error of the sum near 1%
 _PROBES = 256
 _IN_BALL = 32  # grid points in each ball of a volume count; with the probes, an error near 1%
-_WIDTHS = np.geomspace(0.25, 4, 17)  # bandwidths to try, relative to that of the nearest atom
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +51,7 @@ def likeliest_bandwidth(points: Array, atoms: Array) -> float:
     # A repeated row would vouch for its twin, and drive the width to zero.
     _, labels = np.unique(points, axis=0, return_inverse=True)
     squares[labels[: len(probes), None] == np.resize(labels, len(atoms))] = np.inf
-    floor = EXACT**2 * points.var(axis=0).sum()
-    widths = _WIDTHS * np.sqrt(max(squares.min(axis=1).mean(), floor) / dim)
-    fits = [
-        normalize(-squares / (2 * width**2))[1].mean() - dim * np.log(width) for width in widths
-    ]
-    return float(widths[np.argmax(fits)])
+    return likeliest_width(squares, dim, EXACT**2 * points.var(axis=0).sum())
 
 
 def predictive_noise(fit: Fit) -> Noise:
@@ -133,7 +128,4 @@ class NoisyOrbit:
 
     @cached_property
     def _log_volume(self) -> float:
-        """That of the standard orbit, from the share of it in small balls."""
-        squares, dim = squared_distances(*self._standard[::-1]), self.space.orbit.dim
-        radius = np.sqrt(median(np.partition(squares, _IN_BALL, axis=1)[:, _IN_BALL]))
-        return ball_log_volume(dim) + dim * np.log(radius) - np.log(np.mean(squares < radius**2))
+        return standard_log_volume(self.space.orbit, *self._standard, _IN_BALL)

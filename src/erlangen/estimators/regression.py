@@ -9,7 +9,8 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from .._errors import InputError
 from .._typing import Array
 from ..orbits.data.chunks import map_rows
-from ..orbits.inference.fourier import FourierBasis
+from ..orbits.inference.fourier import FourierBasis, has_fourier_basis
+from ..orbits.inference.monomials import MonomialBasis
 from .base import OrbitEstimator, generator
 from .series import fit_series
 
@@ -82,7 +83,8 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
             coefficients, sizes = targets.mean(axis=0)[None], np.ones(targets.shape[1], dtype=int)
         else:
             size = min(_SEARCHED, X.shape[0] // 2) if given is None else _MOST
-            basis = FourierBasis.of(self._space, size, np.inf if given is None else given)
+            kind = FourierBasis if has_fourier_basis(self._space.group) else MonomialBasis
+            basis = kind.of(self._space, size, np.inf if given is None else given)
             if given is not None and len(basis.frequencies) > _MOST:
                 raise InputError(f"bandwidth={given} needs over {_MOST:,} functions; lower it.")
             rng = generator(0 if self.random_state is None else self.random_state)

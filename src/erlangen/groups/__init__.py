@@ -9,10 +9,9 @@ True
 ['(3) + 2 fixed', '(4) + 1 fixed', '(5)']
 """
 
-from .base import Group
+from .base import Group, Representation
 from .compact import CompactGroup
 from .names import as_group
-from .representation import Representation
 from .structure import Symmetry
 from .su2 import SO3, SU2, Rotations
 from .torus import SO2, Torus

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
-from typing import Any
 
 import numpy as np
 
 from .._random import as_generator
 from .._typing import Array, Seed
 from . import lattice, structure
-from .base import Group
+from .base import Group, Representation
 from .linalg import (
     ROUNDING,
     exact_intertwiners,
@@ -19,13 +18,12 @@ from .linalg import (
     invariant_planes,
     structure_constants,
 )
-from .representation import Representation
 
 _IN_CACHE = 2**15  # entries
 
 
 @dataclass(frozen=True, repr=False)
-class CompactGroup(Group):
+class CompactGroup(Group[int]):
     """A matrix group. An element is a row of exponential coordinates.
 
     Attributes
@@ -41,20 +39,6 @@ class CompactGroup(Group):
     name: str
     kinds: tuple[str, ...]
     parts: tuple[Array, ...] = field(compare=False)
-
-    @classmethod
-    def from_ideals(cls, ideals: Sequence[structure.Ideal]) -> tuple[Representation, Array]:
-        """Return the representation that ideals generate, and the frame that splits it."""
-        generators = np.concatenate([ideal.generators for ideal in ideals])
-        # The eigenspaces of a generic symmetric element of the commutant are irreducible.
-        commuting = generic_element(exact_intertwiners(generators, generators))
-        values, vectors = np.linalg.eigh(commuting + commuting.T)
-        spaces = np.split(vectors, np.flatnonzero(np.diff(values) > ROUNDING) + 1, axis=1)
-        spaces.sort(key=lambda axes: (axes.shape[1] == 1, axes.shape[1]))
-        parts = tuple(axes.T @ generators @ axes for axes in spaces if axes.shape[1] > 1)
-        group = cls(structure.group_name(ideals), structure.symmetry_of(ideals).factors, parts)
-        fixed = len(spaces) - len(parts)
-        return Representation(group, tuple(range(len(parts))), fixed), np.hstack(spaces)
 
     def __repr__(self) -> str:
         return self.name
@@ -140,22 +124,36 @@ class CompactGroup(Group):
     def irrep_generators(self, irrep: int) -> Array:
         return self.parts[irrep]
 
-    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+    def rotate(self, irreps: tuple[int, ...], elements: Array, vectors: Array) -> Array:
         generators = Representation(self, irreps).generators
         return (_exponential(np.tensordot(elements, generators, 1))[0] @ vectors[..., None])[..., 0]
 
     def irreps(self) -> Iterator[int]:
-        return iter(range(len(self.parts)))
+        yield from range(len(self.parts))
 
     def equivalent(self, first: Representation, second: Representation) -> bool:
-        """Compare the weights of a maximal torus, which determine a representation."""
+        # The weights of a maximal torus determine a representation.
         return first.dims == second.dims and lattice.equivalent(_weights(first), _weights(second))
 
     def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
         exact = structure.close(algebra)
         for ideals in sums_of(structure.split(exact) if exact is not None else []):
             if structure.symmetry_of(ideals).factors == self.factors:
-                yield self.from_ideals(ideals)
+                yield generated_by(ideals)
+
+
+def generated_by(ideals: Sequence[structure.Ideal]) -> tuple[Representation, Array]:
+    """Return the representation that ideals generate, and the frame that splits it."""
+    generators = np.concatenate([ideal.generators for ideal in ideals])
+    # The eigenspaces of a generic symmetric element of the commutant are irreducible.
+    commuting = generic_element(exact_intertwiners(generators, generators))
+    values, vectors = np.linalg.eigh(commuting + commuting.T)
+    spaces = np.split(vectors, np.flatnonzero(np.diff(values) > ROUNDING) + 1, axis=1)
+    spaces.sort(key=lambda axes: (axes.shape[1] == 1, axes.shape[1]))
+    parts = tuple(axes.T @ generators @ axes for axes in spaces if axes.shape[1] > 1)
+    group = CompactGroup(structure.group_name(ideals), structure.symmetry_of(ideals).factors, parts)
+    fixed = len(spaces) - len(parts)
+    return Representation(group, tuple(range(len(parts))), fixed), np.hstack(spaces)
 
 
 def _weights(representation: Representation) -> Array:

@@ -1,4 +1,4 @@
-"""Integer lattices: reduction, kernels, rational approximation and equivalence."""
+"""Integer lattices: reduction, kernels, rational approximation, equivalence and sampling."""
 
 import math
 from collections.abc import Iterator
@@ -138,3 +138,12 @@ def equivalent(first: Array, second: Array) -> bool:
         )
 
     return bool(alike.any(axis=1).all()) and completes([], [])
+
+
+def even_cube(n: int, dim: int) -> Array:
+    """Return a Kronecker sequence: `n` points of the unit cube with low discrepancy."""
+    ratio = 2.0
+    for _ in range(32):  # the root of x^(dim + 1) = x + 1, the golden ratio when dim is 1
+        ratio = (1 + ratio) ** (1 / (dim + 1))
+    points = 0.5 + np.arange(n)[:, None] * ratio ** -np.arange(1.0, dim + 1)
+    return points - np.floor(points)

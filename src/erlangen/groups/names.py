@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._typing import Array
 from . import structure
 from .base import Group
-from .compact import CompactGroup
+from .compact import generated_by
 from .linalg import orthonormal
 from .su2 import SO3, SU2
 from .torus import Torus
@@ -23,8 +23,16 @@ _FACTOR = re.compile(r"(so|su|u|sp|t)\^?\(?([1-9]\d{0,3})\)?")
 def as_group(group: str | Group) -> Group:
     """Return the group with a given name; a group is returned as it is.
 
-    Names are ``"T^d"``, ``"SO(n)"``, ``"SU(n)"``, ``"U(n)"``, ``"Sp(n)"`` and products such as
-    ``"SO(2) x SO(3)"``. Case, spaces, brackets and the caret are optional.
+    Parameters
+    ----------
+    group : str or Group
+        Names are ``"T^d"``, ``"SO(n)"``, ``"SU(n)"``, ``"U(n)"``, ``"Sp(n)"`` and products such as
+        ``"SO(2) x SO(3)"``. Case, spaces, brackets and the caret are optional.
+
+    Examples
+    --------
+    >>> as_group("t2"), as_group("SO(5)").dim
+    (T^2, 10)
     """
     return group if isinstance(group, Group) else _parse(str(group))
 
@@ -53,13 +61,12 @@ def _parse(name: str) -> Group:
         algebra.append(np.pad(block, [(0, 0), margins, margins]))
         start += block.shape[1]
     ideals = structure.split(orthonormal(np.concatenate(algebra)))
-    return CompactGroup.from_ideals(ideals)[0].group
+    return generated_by(ideals)[0].group
 
 
 def _dimension(family: str, n: int) -> int:
-    return {"t": n, "so": n * (n - 1) // 2, "su": n * n - 1, "u": n * n, "sp": n * (2 * n + 1)}[
-        family
-    ]
+    dims = {"t": n, "so": n * (n - 1) // 2, "su": n * n - 1, "u": n * n, "sp": n * (2 * n + 1)}
+    return dims[family]
 
 
 def _defining_algebra(family: str, n: int) -> Array:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from .._typing import Array
-from .base import Group
+from .base import Group, Irrep, Representation
 from .linalg import ROUNDING, complement, exact_intertwiners
-from .representation import Representation
 
 # A vector that moves this much more slowly in one direction may be at rest but for noise.
 _SLOW = 3.0
@@ -49,7 +47,7 @@ def degenerations(representation: Representation, vector: Array) -> Iterator[Arr
 
 
 @lru_cache(maxsize=256)
-def part_maps(group: Group, target: Any, source: Any) -> Array:
+def part_maps(group: Group, target: Irrep, source: Irrep) -> Array:
     """Return a basis of the equivariant maps between two irreducible representations."""
     return exact_intertwiners(group.irrep_generators(target), group.irrep_generators(source))
 

@@ -11,17 +11,25 @@ import numpy as np
 from .._errors import InputError
 from .._random import as_generator
 from .._typing import Array, Seed
-from . import phasors, spin
-from .base import Group, even_cube
+from . import lattice, phasors, spin
+from .base import Group, Representation
 from .linalg import complement
-from .representation import Representation
 
 
 @dataclass(frozen=True, repr=False)
-class Rotations(Group):
+class Rotations(Group[int]):
     """SU(2) if `spinors`, otherwise SO(3). An element is a unit quaternion, scalar last.
 
     The generators satisfy ``[A1, A2] = A3``, so vectors of the algebra are rotation vectors.
+
+    Parameters
+    ----------
+    spinors : bool
+
+    Examples
+    --------
+    >>> Rotations(spinors=True), Rotations(spinors=False)
+    (SU(2), SO(3))
     """
 
     spinors: bool
@@ -86,12 +94,12 @@ class Rotations(Group):
         return self._from_cube(as_generator(rng).random((n, 3)))
 
     def grid(self, n: int) -> Array:
-        return self._from_cube(even_cube(n, 3))
+        return self._from_cube(lattice.even_cube(n, 3))
 
     def irrep_generators(self, irrep: int) -> Array:
         return spin.generators(irrep)
 
-    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+    def rotate(self, irreps: tuple[int, ...], elements: Array, vectors: Array) -> Array:
         # With Euler angles, the element is three turns about z with a fixed tilt between them.
         pad, tilt, rates = _euler_factors(irreps)
         x, y, z, w = elements.reshape(-1, 4).T.copy()
@@ -114,7 +122,18 @@ class Rotations(Group):
         return sorted(d for d in takewhile(lambda d: d <= 2 * n + 2, self.irreps()) if d <= n)
 
     def representation(self, dims: Sequence[int]) -> Representation:
-        """Return the sum of the real irreducible representations of the given dimensions."""
+        """Return the sum of the real irreducible representations of the given dimensions.
+
+        Parameters
+        ----------
+        dims : sequence of int
+            Odd or, for SU(2), multiples of 4 as well. Each 1 is a fixed coordinate.
+
+        Examples
+        --------
+        >>> SU2.representation([4, 3, 1])
+        <Representation (3, 4) + 1 fixed of SU(2)>
+        """
         irreps = tuple(sorted(int(dim) for dim in dims if dim != 1))
         if wrong := set(dims) - {1, *self._irreps_within(max(irreps, default=0))}:
             kinds = "odd or multiples of 4" if self.spinors else "odd"
@@ -122,7 +141,17 @@ class Rotations(Group):
         return Representation(self, irreps, len(dims) - len(irreps))
 
     def representations(self, n: int) -> list[Representation]:
-        """List every non-trivial representation in R^n."""
+        """List every non-trivial representation in R^n.
+
+        Parameters
+        ----------
+        n : int
+
+        Examples
+        --------
+        >>> [str(each) for each in SO3.representations(6)]
+        ['(3) + 3 fixed', '(3, 3)', '(5) + 1 fixed']
+        """
         sums: list[tuple[int, ...]] = [()]
         for dim in self._irreps_within(n):
             sums = [s + (dim,) * k for s in sums for k in range((n - sum(s)) // dim + 1)]
@@ -134,7 +163,7 @@ class Rotations(Group):
             for candidate in spin.corrections(triple):
                 representation = self.representation(spin.partition(candidate, allowed))
                 if representation.irreps:
-                    axes = spin.align(candidate, representation.irreps)
+                    axes = spin.align(candidate, representation.sizes)
                     yield representation, np.hstack([axes, complement(axes)])
 
 

@@ -14,17 +14,27 @@ from .._errors import InputError
 from .._random import as_generator
 from .._typing import Array, Seed
 from . import lattice, phasors
-from .base import Group, even_cube
+from .base import Group, Representation, Weight
 from .linalg import complement, invariant_planes
-from .representation import Representation
 
 _QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
 _MAX_ENUMERATED = 500_000  # about a minute of work
 
 
 @dataclass(frozen=True, repr=False)
-class Torus(Group):
-    """The torus T^d. An element is a row of d angles in [0, 2 pi)."""
+class Torus(Group[Weight]):
+    """The torus T^d. An element is a row of d angles in [0, 2 pi).
+
+    Parameters
+    ----------
+    rank : int
+        d.
+
+    Examples
+    --------
+    >>> Torus(2), Torus(1)
+    (T^2, SO(2))
+    """
 
     rank: int
 
@@ -60,17 +70,17 @@ class Torus(Group):
         return 2 * np.pi * as_generator(rng).random((n, self.rank))
 
     def grid(self, n: int) -> Array:
-        return 2 * np.pi * even_cube(n, self.rank)
+        return 2 * np.pi * lattice.even_cube(n, self.rank)
 
-    def irrep_generators(self, irrep: tuple[int, ...]) -> Array:
+    def irrep_generators(self, irrep: Weight) -> Array:
         return np.multiply.outer(irrep, _QUARTER_TURN)
 
-    def rotate(self, irreps: tuple[Any, ...], elements: Array, vectors: Array) -> Array:
+    def rotate(self, irreps: tuple[Weight, ...], elements: Array, vectors: Array) -> Array:
         halves = np.dot(elements.reshape(-1, self.rank), _half_weights(irreps, self.rank))
         turns = phasors.from_half_angles(halves).reshape(*elements.shape[:-1], len(irreps))
         return phasors.turn(vectors, turns)
 
-    def irreps(self) -> Iterator[tuple[int, ...]]:
+    def irreps(self) -> Iterator[Weight]:
         for squared_norm in count(1):
             yield from (w for w in _sphere(self.rank, squared_norm) if w > (0,) * self.rank)
 
@@ -80,7 +90,15 @@ class Torus(Group):
     def representation(self, weights: Any) -> Representation:
         """Return the representation that turns one plane for each column of integer weights.
 
-        The weights have shape (d, m), or (m,) for SO(2). A zero column is a fixed plane.
+        Parameters
+        ----------
+        weights : array_like of int, shape (d, m), or (m,) for SO(2)
+            A zero column is a fixed plane.
+
+        Examples
+        --------
+        >>> Torus(2).representation([[1, 0, 1], [0, 1, 1]])
+        <Representation (1, 0, 1; 0, 1, 1) of T^2>
         """
         matrix = np.atleast_2d(weights)
         if matrix.shape[:-1] != (self.rank,) or (matrix != np.rint(matrix)).any():
@@ -92,6 +110,15 @@ class Torus(Group):
         """List, up to orbit equivalence, the representations whose orbits fill R^n.
 
         These have ``n // 2`` distinct weights of rank d, with entries up to `max_weight`.
+
+        Parameters
+        ----------
+        n, max_weight : int
+
+        Examples
+        --------
+        >>> [str(each) for each in SO2.representations(4, 3)]
+        ['(1, 2)', '(1, 3)', '(2, 3)']
         """
         span = range(-max_weight, max_weight + 1)
         if math.comb(len(span) ** self.rank // 2, n // 2) > _MAX_ENUMERATED:
@@ -111,16 +138,6 @@ class Torus(Group):
                     alike.append(Representation(self, self.representation(weights).irreps, n % 2))
         return [found for alike in classes.values() for found in alike]
 
-    def arrange(self, weights: Array, planes: Array) -> tuple[Representation, Array]:
-        """Put weights in normal form, and order and orient planes (n, m, 2) to match.
-
-        Returns the representation on the turned planes and their axes, shape (n, dim).
-        """
-        turned = weights.any(axis=0)
-        weights, signs, order = lattice.normal_form(weights[:, turned])
-        planes = planes[:, turned] * np.column_stack([np.ones(len(signs)), signs])
-        return self.representation(weights), planes[:, order].reshape(len(planes), -1)
-
     def read_off(self, algebra: Array) -> Iterator[tuple[Representation, Array]]:
         planes, rates = invariant_planes(algebra[: self.rank])
         if np.linalg.matrix_rank(rates, rtol=1e-6) < self.rank:
@@ -128,17 +145,28 @@ class Torus(Group):
         best = lattice.approximations(rates)[:2]
         # An estimate can be biased as well as noisy, so the best lattices' neighbours follow.
         for weights in chain(best, map(lattice.primitive, lattice.neighbors(best, rates))):
-            turned, axes = self.arrange(weights, planes)
+            turned, axes = arrange(weights, planes)
             rest = complement(axes)
             yield Representation(self, turned.irreps, rest.shape[1]), np.hstack([axes, rest])
 
 
+def arrange(weights: Array, planes: Array) -> tuple[Representation, Array]:
+    """Put weights in normal form, and order and orient planes (n, m, 2) to match.
+
+    Returns the representation on the turned planes and their axes, shape (n, dim).
+    """
+    turned = weights.any(axis=0)
+    weights, signs, order = lattice.normal_form(weights[:, turned])
+    planes = planes[:, turned] * np.column_stack([np.ones(len(signs)), signs])
+    return Torus(len(weights)).representation(weights), planes[:, order].reshape(len(planes), -1)
+
+
 @lru_cache(maxsize=64)
-def _half_weights(irreps: tuple[Any, ...], rank: int) -> Array:
+def _half_weights(irreps: tuple[Weight, ...], rank: int) -> Array:
     return np.reshape(irreps, (-1, rank)).T / 2
 
 
-def _sphere(dim: int, squared_norm: int) -> Iterator[tuple[int, ...]]:
+def _sphere(dim: int, squared_norm: int) -> Iterator[Weight]:
     """Yield the integer vectors of a given squared norm."""
     bound = math.isqrt(squared_norm)
     if dim == 1:

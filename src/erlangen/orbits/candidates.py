@@ -97,5 +97,5 @@ def _aligned(bottom: Array, representation: Representation) -> Array:
     """Return a frame that brings a representation of su(2) near three matrices."""
     sign = np.sign(np.vdot(bottom[0] @ bottom[1], bottom[2])) or 1.0
     triple = sign * np.linalg.norm(representation.generators[0]) * bottom
-    axes = polar(spin.align(triple, representation.irreps))
+    axes = polar(spin.align(triple, representation.sizes))
     return np.hstack([axes, complement(axes)])

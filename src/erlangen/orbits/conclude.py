@@ -15,7 +15,7 @@ from .data.span import Span
 from .finish import Fitted
 from .fit import Fit
 from .inference.all_rows import measure_pass, newton_pass
-from .inference.harmonics import has_fourier_basis
+from .inference.fourier import has_fourier_basis
 from .inference.nearest import EXACT
 from .inference.posterior import Decoder
 from .models.model import Model, row_distances

@@ -10,8 +10,7 @@ from .data.sample import Sample
 from .inference.all_rows import in_input, measure_pass
 from .inference.columns import columns_differ, fit_normal, regress, resized
 from .inference.em import Mixture
-from .inference.fourier import FourierBasis, HomogeneousSpace
-from .inference.harmonics import has_fourier_basis
+from .inference.fourier import FourierBasis, HomogeneousSpace, has_fourier_basis
 from .inference.posterior import Decoder
 from .models.model import Model
 from .models.noise import Gaussian, Noise, noise_named

@@ -97,7 +97,14 @@ class Fit(Result):
         return runners_up(self.preview, self.representation, self.requested)
 
     def plot(self) -> "Figure":
-        """Draw the points and the fit in the planes that the group turns."""
+        """Draw the points and the fit in the planes that the group turns.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.broucke("A3"))
+        >>> fit.plot().savefig("orbit.png")
+        """
         from ..plotting.fit import plot_fit
 
         return plot_fit(self)
@@ -108,11 +115,25 @@ class Fit(Result):
         Parameters
         ----------
         path : str or path
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.broucke("A3"))
+        >>> fit.save("orbit.npz")
         """
         storage.write(path, [self])
 
     def summary(self) -> str:
-        """Return the answer in a few lines of plain words."""
+        """Return the answer in a few lines of plain words.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.broucke("A3"))
+        >>> fit.summary().splitlines()[0]
+        'The points lie on an orbit of SO(2) with weights (1, 5).'
+        """
         return describe(self)
 
     def __repr__(self) -> str:
@@ -137,6 +158,14 @@ def load(path: str | os.PathLike[str]) -> Any:
     ------
     InputError
         If the file is missing, damaged, not a fit, or from a newer release.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> fit = er.detect(er.datasets.broucke("A3"))
+    >>> fit.save("orbit.npz")
+    >>> er.load("orbit.npz").representation
+    <Representation (1, 5) of SO(2)>
     """
     records, several = storage.read(path)
     fits = tuple(Fit(**record) for record in records)
@@ -150,5 +179,12 @@ def save_all(fits: Sequence[Fit], path: str | os.PathLike[str]) -> None:
     ----------
     fits : sequence of Fit
     path : str or path
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> er.save_all(er.detect_all(er.datasets.broucke("A3")), "orbits.npz")
+    >>> len(er.load("orbits.npz"))
+    1
     """
     storage.write(path, fits, several=True)

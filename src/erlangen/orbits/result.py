@@ -186,6 +186,13 @@ class Result:
         ----------
         g : array_like, shape (..., width)
             Elements, as `transform` gives them.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.random_orbit("SO(2)", (1,), rng=0).points)  # a circle
+        >>> fit.transform(fit.inverse_transform([1.0, 2.0])).round(3).ravel()
+        array([1., 2.])
         """
         model = self._single_orbit("inverse_transform")
         elements = model.orbit.group.as_elements(g)
@@ -203,6 +210,13 @@ class Result:
         Parameters
         ----------
         X : array_like, shape (N, n) or (n,)
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.random_orbit("SO(2)", (1,), rng=0).points)  # a circle
+        >>> fit.project([3, 4]).round(3)
+        array([0.6, 0.8])
         """
         self._single_orbit("project")
         return self._map(Result._project, X, (self.n_features,))
@@ -213,6 +227,13 @@ class Result:
         Parameters
         ----------
         X : array_like, shape (N, n) or (n,)
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.random_orbit("SO(2)", (1,), rng=0).points)  # a circle
+        >>> fit.distance([[3, 4], [0, 2]]).round(3)
+        array([4., 1.])
         """
         self._single_orbit("distance")
         return self._map(Result._distance, X, ())
@@ -262,6 +283,13 @@ class Result:
         ----------
         n : int
         rng : int or Generator, optional
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> fit = er.detect(er.datasets.random_orbit("SO(2)", (1,), rng=0).points)  # a circle
+        >>> np.linalg.norm(fit.sample(3, rng=0), axis=1).round(3)
+        array([1., 1., 1.])
         """
         group = self._single_orbit("sample").orbit.group
         if n < 0:

@@ -212,6 +212,10 @@ def _parts(
         paths = orbits[..., block]
         if dim == 2:  # Every orbit in a plane is a circle.
             paths = np.linalg.norm(paths[:, :1], axis=-1, keepdims=True) * circle
-        title = f"Weight {', '.join(map(str, irrep))}" if abelian else f"Part of dimension {dim}"
+        title = (
+            f"Weight {', '.join(map(str, np.ravel(irrep)))}"
+            if abelian
+            else f"Part of dimension {dim}"
+        )
         scenes.append(Scene(title, size * standard[:, block], size * paths, joined=dim == 2))
     return tuple(sorted(scenes, key=lambda scene: -np.linalg.norm(scene.orbits[:, 0])))

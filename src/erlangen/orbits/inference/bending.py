@@ -9,9 +9,9 @@ import numpy as np
 
 from ..._typing import Array
 from ..models.orbit import Orbit, inverse_gram
-from .fourier import FourierBasis, HomogeneousSpace
+from .fourier import FourierBasis, HomogeneousSpace, smoothest
 from .gauss_newton import Placement, refine
-from .harmonics import smoothest
+from .harmonics import even_angles
 
 _FUNCTIONS = 60  # for each dimension of the orbit
 _ROWS_PER_FUNCTION = 8
@@ -61,8 +61,7 @@ def bend(space: HomogeneousSpace, elements: Array, points: Array) -> tuple[Place
     best = refine(best, max_steps=4)
     if space.orbit.dim == 1 and len(basis.terms) > _FEW_TERMS:
         kept = best.inliers
-        ranks = best.elements[kept, 0].argsort().argsort()[:, None] * 2 * np.pi / kept.sum()
-        even = whole.series(_regress(whole, ranks, points[kept]))
+        even = whole.series(_regress(whole, even_angles(best.elements[kept]), points[kept]))
         if (trial := Placement.nearest(even, points)).variance < 1.7 * best.variance:
             return trial, "even"
     return best, "smooth"

@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations_with_replacement, count, pairwise
-from typing import Any
+from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
 from ..._typing import Array
 from ...groups import SO2, SO3, SU2, CompactGroup, Group, Representation, Torus
+from ...groups.base import Irrep
 from ...groups.linalg import complement
 from ...groups.stabilizer import part_maps
 from ..models.orbit import Orbit
 from .nearest import Locator
+
+Term: TypeAlias = tuple[Irrep, Array]
 
 _PAIRS = 96  # random elements of the stabiliser; so many generate it
 _SAME = 1e-5  # between unit vectors; far above the error of locating a point of the orbit
@@ -67,7 +70,7 @@ class HomogeneousSpace:
         found, squares = self._locator(self.points(elements))
         return np.array([elements, found])[:, squares < 1e-14 * (self.base @ self.base)]
 
-    def fixed_vectors(self, irrep: Any) -> Array:
+    def fixed_vectors(self, irrep: Irrep) -> Array:
         """Return rows v whose ``pi(g) @ v`` list each function of an irreducible type once."""
         group = self.representation.group
         first, second = Representation(group, (irrep,)).as_matrix(self._synonyms)
@@ -85,7 +88,7 @@ class HomogeneousSpace:
     def smallest(self) -> "HomogeneousSpace":
         """Return the same space in few coordinates: the group's own matrices, if it acts freely."""
         group = self.representation.group
-        if isinstance(group, CompactGroup):
+        if not has_fourier_basis(group):
             return self
         space = HomogeneousSpace.defining(group)
         first, second = space.points(self._synonyms)
@@ -101,18 +104,17 @@ class FourierBasis:
     """The smoothest functions on a space, from the constant on, in order of frequency.
 
     They are characters on tori and entries of Wigner matrices on SO(3) and SU(2), orthonormal
-    under the Haar measure. For other groups they are monomials in the space's coordinates, which
-    span the matrix coefficients of the tensor powers, and the frequency is the degree.
+    under the Haar measure.
 
     Attributes
     ----------
     terms : tuple
-        For each irreducible type its label and fixed vectors, or for each degree its monomials.
+        For each irreducible type, its label and fixed vectors.
     frequencies : ndarray, shape (size,)
     """
 
     space: HomogeneousSpace
-    terms: tuple[tuple[Any, Array], ...]
+    terms: tuple[Term, ...]
     frequencies: Array
 
     @classmethod
@@ -120,13 +122,11 @@ class FourierBasis:
     def of(cls, space: HomogeneousSpace, size: int, bandwidth: float = np.inf) -> "FourierBasis":
         """Return the functions up to a frequency, or to the first frequency that passes `size`."""
         terms, frequencies = [], [0.0]
-        for frequency, number, term in _terms(space):
+        for frequency, term in _terms(space):
             if frequency > bandwidth or (len(frequencies) > size and frequency > frequencies[-1]):
                 break
-            if number > 4 * max(size, 256):  # the monomials of one degree can be very many
-                break
             terms.append(term)
-            frequencies += [frequency] * number
+            frequencies += [frequency] * term[1].size
         return cls(space, tuple(terms), np.array(frequencies))
 
     @classmethod
@@ -143,17 +143,13 @@ class FourierBasis:
         )
 
     @property
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[Irrep]:
         """The irreducible type of each term."""
         return [irrep for irrep, _ in self.terms]
 
     def leading(self, size: int) -> "FourierBasis":
-        """Return the first functions; `size` must end a frequency."""
-        numbers = np.cumsum(
-            [len(table) if irrep is None else table.size for irrep, table in self.terms]
-        )
-        terms = self.terms[: np.searchsorted(numbers, size)]
-        return FourierBasis(self.space, terms, self.frequencies[:size])
+        """Return the terms that lie among the first `size` functions."""
+        return self.select(i for i, block in enumerate(self.blocks) if block.stop <= size)
 
     @cached_property
     def blocks(self) -> list[slice]:
@@ -167,38 +163,42 @@ class FourierBasis:
         frequencies = np.concatenate([[0.0], *(self.frequencies[self.blocks[i]] for i in order)])
         return FourierBasis(self.space, tuple(self.terms[i] for i in order), frequencies)
 
-    def series(self, coefficients: Array) -> Orbit:
-        """Return the orbit that a series with coefficients (size, k) traces."""
+    @cached_property
+    def functions(self) -> HomogeneousSpace:
+        """The space whose coordinates are the functions, all but the constant."""
         irreps = tuple(irrep for irrep, vectors in self.terms for _ in vectors)
         base = np.concatenate([np.sqrt(v.shape[1]) * v.ravel() for _, v in self.terms])
-        return Orbit(
-            Representation(self.space.group, irreps), base, coefficients[1:].T, coefficients[0]
-        )
+        return HomogeneousSpace(Representation(self.space.group, irreps), base)
+
+    def series(self, coefficients: Array) -> Orbit:
+        """Return the orbit that a series with coefficients (size, k) traces."""
+        space = self.functions
+        return Orbit(space.representation, space.base, coefficients[1:].T, coefficients[0])
 
     def __call__(self, elements: Array) -> Array:
         """Return the value of each function at each element, shape (N, size)."""
-        group, columns = self.space.representation.group, [np.ones((len(elements), 1))]
-        for irrep, table in self.terms:
-            if irrep is None:
-                points = self.space.points(elements) / np.linalg.norm(self.space.base)
-                values = (np.sqrt(points.shape[1]) * points)[:, table].prod(axis=2)
-            else:
-                values = Representation(group, (irrep,)).act(elements[:, None], table)
-                values = np.sqrt(table.shape[1]) * values.reshape(len(elements), table.size)
-            columns.append(values)
-        return np.hstack(columns)
+        values = np.ones((len(elements), len(self.frequencies)))
+        if self.terms:
+            values[:, 1:] = self.functions.points(elements)
+        return values
 
 
-def _terms(space: HomogeneousSpace) -> Iterator[tuple[float, int, tuple[Any, Array]]]:
-    """Yield a frequency, a number of functions and the term that gives them, without end."""
-    group = space.representation.group
-    if not isinstance(group, CompactGroup):
-        for irrep in group.irreps():
-            if (vectors := space.fixed_vectors(irrep)).size:
-                # The fastest turn about each generator: the weights, or the spin thrice over.
-                speeds = np.linalg.norm(group.irrep_generators(irrep), 2, axis=(1, 2))
-                frequency = np.linalg.norm(speeds) if group.abelian else speeds[0]
-                yield round(float(frequency), 9), vectors.size, (irrep, vectors)
-    for degree in count(1):
-        factors = np.array(list(combinations_with_replacement(range(len(space.base)), degree)))
-        yield degree, len(factors), (None, factors)
+def has_fourier_basis(group: Group) -> bool:
+    """Whether the group can list all its irreducible representations."""
+    return not isinstance(group, CompactGroup)
+
+
+def smoothest(space: HomogeneousSpace, size: int) -> FourierBasis:
+    """Return the smoothest functions on a space: the constant, and at most `size` others."""
+    return FourierBasis.of(space, size).leading(size + 1)
+
+
+def _terms(space: HomogeneousSpace) -> Iterator[tuple[float, Term]]:
+    """Yield each frequency with its term, without end."""
+    group = space.group
+    for irrep in group.irreps():
+        if (vectors := space.fixed_vectors(irrep)).size:
+            # The fastest turn about each generator: the weights, or the spin thrice over.
+            speeds = np.linalg.norm(group.irrep_generators(irrep), 2, axis=(1, 2))
+            frequency = np.linalg.norm(speeds) if group.abelian else speeds[0]
+            yield round(float(frequency), 9), (irrep, vectors)

@@ -8,20 +8,15 @@ the points are spread as evenly as possible.
 import numpy as np
 
 from ..._typing import Array
-from ...groups import CompactGroup, Group, Representation, lattice
+from ...groups import Group, Representation, lattice
 from ..models.orbit import Orbit, inverse_gram
-from .fourier import FourierBasis, HomogeneousSpace
+from .fourier import HomogeneousSpace, smoothest
 from .gauss_newton import Placement, refine
 from .nearest import EXACT
 
 _ROWS_PER_FUNCTION = 3  # fewer, and the regression follows the noise
 _INDEPENDENT = 0.03  # share of a harmonic that must point away from the stronger ones
 _CLEARLY_WORSE = 1.25  # ratio of squared residuals
-
-
-def has_fourier_basis(group: Group) -> bool:
-    """Whether the group can list all its irreducible representations."""
-    return not isinstance(group, CompactGroup)
 
 
 def arc_angles(points: Array, order: Array) -> Array:
@@ -34,10 +29,9 @@ def arc_angles(points: Array, order: Array) -> Array:
     return 2 * np.pi * (np.cumsum(steps) / (steps.sum() or 1))[np.argsort(order), None]
 
 
-def smoothest(space: HomogeneousSpace, size: int) -> FourierBasis:
-    """Return the smoothest functions on a space: the constant, and at most `size` others."""
-    basis = FourierBasis.of(space, size)
-    return basis.select(i for i, block in enumerate(basis.blocks) if block.stop <= size + 1)
+def even_angles(angles: Array) -> Array:
+    """Return evenly spaced angles, shape (N, 1), in the order of some others."""
+    return 2 * np.pi / len(angles) * angles.argsort(axis=0, kind="stable").argsort(axis=0)
 
 
 def expand(group: Group, elements: Array, points: Array, size: int, keep: int) -> Orbit | None:
@@ -85,13 +79,12 @@ def spread_evenly(group: Group, elements: Array, size: int) -> Array:
 
     This is Moser's flow; on the circle it is a smoothed rank transform.
     """
-    basis = smoothest(HomogeneousSpace.defining(group), size)
-    functions = basis.series(np.eye(len(basis.frequencies)))
+    functions = smoothest(HomogeneousSpace.defining(group), size).functions
     generators = functions.representation.generators
     # The density is 1 + sum mean(y) . y, and the Casimir is minus the Laplacian.
     factors = 1 / -np.diag((generators @ generators).sum(axis=0))
     for _ in range(24):
-        standard = functions.standard(elements)
+        standard = functions.points(elements)
         potential = factors * standard.mean(axis=0)
         elements = group.step(elements, -standard @ (potential @ generators).T / 3)
     return elements
@@ -152,7 +145,10 @@ def settle(
     if m <= few:  # too few to absorb a change of coordinates
         return refine(again(rigid, few)).orbit, "free"
 
-    for keep in (some, some, size):
-        spread = spread_evenly(group, first.elements, min(some, len(points) // 3))
-        first = placed(spread, first.inliers, keep) or first
-    return first.orbit, "even"
+    def evened(placement: Placement, keep: int) -> Placement:
+        spread = spread_evenly(group, placement.elements, min(some, len(points) // 3))
+        return placed(spread, placement.inliers, keep) or placement
+
+    for _ in range(2):
+        first = evened(first, some)
+    return evened(first, size).orbit, "even"

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..._typing import Array
-from ...groups import SO2
+from ...groups import SO2, Torus, phasors
 from ..data.timeline import Timeline
+from .fourier import FourierBasis, HomogeneousSpace
 
 _HARMONICS = 4  # of the change of coordinates, along each angle
 _MIN_STEPS = 50  # for each coefficient
@@ -20,20 +21,16 @@ def even_steps(angles: Array, timeline: Timeline) -> Array:
     from scipy.optimize import minimize
 
     dim = angles.shape[1]
-    box = np.indices((2 * _HARMONICS + 1,) * dim).reshape(dim, -1).T - _HARMONICS
-    weights = box[len(box) // 2 + 1 :]
-    weights = weights[np.vecdot(weights, weights) <= _HARMONICS**2]
+    space = FourierBasis.of(HomogeneousSpace.defining(Torus(dim)), 10**6, _HARMONICS).functions
+    weights = np.repeat(space.representation.irreps, 2, axis=0)
     steps = SO2.log(np.diff(angles, axis=0))
     # A row that was misplaced makes two long steps.
     lengths = np.vecdot(steps, steps)
     usual = np.flatnonzero(timeline.joined(1) & (lengths < 25 * np.median(lengths)))
-    if len(usual) < _MIN_STEPS * 2 * len(weights):
+    if len(usual) < _MIN_STEPS * len(weights):
         return angles
-    phases = angles @ weights.T
-    weights = np.r_[weights, weights]
-    norms = np.linalg.norm(weights, axis=1)
-    waves = np.c_[np.cos(phases), np.sin(phases)] / norms
-    slopes = np.c_[-np.sin(phases), np.cos(phases)][usual + 1] / norms
+    waves = space.points(angles) / (np.sqrt(2) * np.linalg.norm(weights, axis=1))
+    slopes = phasors.turn(waves[usual + 1], np.array(1j))
     steps, changes = steps[usual], waves[usual + 1] - waves[usual]
 
     def loss(flat: Array) -> tuple[float, Array]:

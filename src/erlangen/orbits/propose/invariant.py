@@ -11,8 +11,8 @@ from ..._typing import Array
 from ...groups import Group, Representation, Torus
 from ..data.neighbors import median, nearest, outlier_cut, spacing, squared_distances
 from ..data.reduction import Components
+from ..inference.kernels import kernel_log_sums, likeliest_width
 from ..models.orbit import with_constant
-from ..models.priors import normalize
 from ..verdict.structure import Estimate, gaussian_log_density
 from .algebras import Algebra
 from .normals import LocalShape
@@ -93,19 +93,13 @@ class Action:
     def score(self) -> Estimate:
         """The nats that each point gains over a Gaussian, from kernels on the others' orbits."""
         count, k = self.points.shape
-        held, others = (
-            self.points[: min(_MOVED, count // 3)],
-            self.standard[min(_MOVED, count // 3) :],
-        )
+        size = min(_MOVED, count // 3)
+        held, others = self.points[:size], self.standard[size:]
         group = self.representation.group
         atoms = self.representation.act(group.sample(4000, rng=2), np.resize(others, (4000, k)))
         squares = squared_distances(held, self.center + atoms @ self.frame.T)
         squares = np.partition(squares, 32, axis=1)[:, :32]
-        variances = np.geomspace(0.25, 4, 9) * squares.min(axis=1).mean() / k + 1e-300
-        options = [
-            normalize(-squares / (2 * v))[1] - k / 2 * np.log(2 * np.pi * v) for v in variances
-        ]
-        best = max(options, key=np.sum) - np.log(len(atoms))
+        best = kernel_log_sums(squares, likeliest_width(squares, k), k, 1 / len(atoms))
         return Estimate.of(best - gaussian_log_density(self.points)[: len(held)])
 
     def settled(self, normals: Array) -> "Action":

@@ -1,12 +1,12 @@
 """Estimates of a cloud's normal spaces, as one symmetric matrix at each point."""
 
 from functools import cached_property, lru_cache
-from itertools import combinations_with_replacement
 
 import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import nearest
+from ..inference.monomials import monomial_factors, monomial_values
 
 _FLATTEST = 0.04  # an ellipsoid with axes beyond 5 to 1 in whitened coordinates is a cylinder
 
@@ -63,14 +63,14 @@ def _monomials(k: int, degree: int) -> tuple[Array, Array, Array]:
     Returns the factors of each, with k standing for 1; and, for each variable and monomial,
     the exponent and the index of the monomial that is left after differentiating.
     """
-    terms = [t for d in range(degree + 1) for t in combinations_with_replacement(range(k), d)]
+    factors = monomial_factors(k, degree)
+    terms = [tuple(variable for variable in row if variable < k) for row in factors.tolist()]
     index = {term: i for i, term in enumerate(terms)}
     exponents, lowered = np.zeros((2, k, len(terms)), dtype=int)
     for i, term in enumerate(terms):
         for position, variable in enumerate(term):
             exponents[variable, i] += 1
             lowered[variable, i] = index[term[:position] + term[position + 1 :]]
-    factors = np.array([term + (k,) * (degree - len(term)) for term in terms])
     return factors, exponents, lowered
 
 
@@ -105,10 +105,7 @@ class VanishingPolynomials:
 
     def __init__(self, points: Array, degree: int, noise: Array) -> None:
         factors, self._exponents, self._lowered = _monomials(points.shape[1], degree)
-        padded = np.vstack([points.T, np.ones(len(points))])
-        self._values = padded[factors[:, 0]]
-        for factor in factors.T[1:]:
-            self._values *= padded[factor]
+        self._values = monomial_values(points, factors)
         moments = self._values @ self._values.T / len(points)
         slopes = np.zeros(moments.size)
         for weight, (cells, sources, products) in zip(

@@ -72,9 +72,11 @@ def find_relations(phases: Array, noise: Array, enough: int) -> Relations:
 
     def candidates() -> Iterator[Array]:
         yield from _normal_to_steps(phases)
-        known = -1
-        while known < (known := len(found.convincing)):
-            yield _most_coherent(phases, found.convincing)
+        for _ in range(m):  # each new relation brings others within reach
+            known = found.convincing
+            yield _most_coherent(phases, known)
+            if len(found.convincing) <= len(known):
+                break
         yield _congruent(phases, noise)
 
     for vectors in candidates():

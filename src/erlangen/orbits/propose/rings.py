@@ -9,7 +9,7 @@ from ...groups import SO2
 from ..data.neighbors import squared_distances
 from ..inference.em import Mixture
 from ..inference.fourier import CIRCLE, FourierBasis
-from ..inference.harmonics import arc_angles
+from ..inference.harmonics import arc_angles, even_angles
 from ..models.noise import Gaussian
 from ..models.priors import Grid, Independent
 from .neighborhoods import cell_means, diffusion_coordinates, shortest_tour
@@ -100,6 +100,5 @@ def _rough_angles(points: Array) -> Iterator[Array]:
 
 def same_order(first: Array, second: Array) -> bool:
     """Whether two sets of angles go round alike, but for swaps of close neighbours."""
-    ranks = [2 * np.pi / len(a) * a[:, 0].argsort(kind="stable").argsort() for a in (first, second)]
-    turns = np.exp(1j * (ranks[0] - np.outer([1, -1], ranks[1])))
-    return bool(np.abs(turns.mean(axis=1)).max() > 0.999)
+    turns = np.exp(1j * (even_angles(first) - [1, -1] * even_angles(second)))
+    return bool(np.abs(turns.mean(axis=0)).max() > 0.999)

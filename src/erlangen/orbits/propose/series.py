@@ -12,9 +12,9 @@ from ...groups import SO2, SO3, Group
 from ..data.neighbors import median, nearest, spacing
 from ..data.reduction import Components
 from ..inference.bending import bend, held_series
-from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace
+from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace, has_fourier_basis
 from ..inference.gauss_newton import Placement
-from ..inference.harmonics import expand, has_fourier_basis, settle
+from ..inference.harmonics import even_angles, expand, settle
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding
 from . import rings
@@ -132,10 +132,7 @@ class SeriesOrbits:
     def evened(self, ring: Finding) -> Finding:
         """Spread the rows of a ring evenly, as time spreads those of a cycle."""
         kept, points = ring.placement.inliers, self.cloud.points
-        ranks = (
-            ring.placement.elements[kept, 0].argsort().argsort()[:, None] * 2 * np.pi / kept.sum()
-        )
-        orbit = held_series(CIRCLE, ranks, points[kept])
+        orbit = held_series(CIRCLE, even_angles(ring.placement.elements[kept]), points[kept])
         placement = Placement.nearest(orbit, points, ring.placement.slack)
         return Finding(placement, "even", ring.proposal, bent=not orbit.is_linear)
 

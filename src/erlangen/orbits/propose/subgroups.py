@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._typing import Array
 from ...groups import SO3, SU2, CompactGroup, Group, Representation, Symmetry, Torus, structure
-from ...groups.compact import sums_of
+from ...groups.compact import generated_by, sums_of
 from ...groups.names import MAX_GROUP_DIM
 from ...groups.stabilizer import spans
 from ..models.orbit import Orbit
@@ -67,7 +67,7 @@ def as_familiar(ideals: tuple[structure.Ideal, ...]) -> tuple[Representation, Ar
     """Return the representation that ideals generate, as one of a torus or SU(2) if it is."""
     factors = structure.symmetry_of(ideals).factors
     if factors != ("A1",) and set(factors) != {"U1"}:
-        return CompactGroup.from_ideals(ideals)
+        return generated_by(ideals)
     group = SU2 if factors == ("A1",) else Torus(len(factors))
     representation, frame = next(group.read_off(np.concatenate([i.generators for i in ideals])))
     return smallest_form(representation), frame

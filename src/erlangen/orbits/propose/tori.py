@@ -7,6 +7,8 @@ import numpy as np
 
 from ..._typing import Array
 from ...groups import SO2, Torus, lattice, phasors
+from ...groups.torus import arrange
+from ..inference.fourier import HomogeneousSpace
 from ..inference.gauss_newton import Placement, refine
 from ..models.orbit import Orbit, with_constant
 from .liepca import normal_velocity_form
@@ -100,8 +102,8 @@ def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
 
 def _circles(points: Array, phases: Array) -> Orbit:
     """Return the product of circles that best fits points with known phases."""
-    m = phases.shape[1]
-    return Orbit.regress(Torus(m).representation(np.eye(m)), np.tile([1.0, 0.0], m), phases, points)
+    space = HomogeneousSpace.defining(Torus(phases.shape[1]))
+    return Orbit.regress(space.representation, space.base, phases, points)
 
 
 def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> Iterator[Orbit]:
@@ -120,6 +122,6 @@ def _subtori(points: Array, phases: Array, scatter: Array, rank: int | None) -> 
         first = np.vecdot(errors, errors).argmin()
         start = phases[first] - np.linalg.solve(kept @ kept.T, errors[first]) @ kept
         planes = phasors.turn(product.matrix, np.exp(-1j * start)).reshape(-1, m, 2)
-        representation, matrix = Torus(len(weights)).arrange(weights, planes)
+        representation, matrix = arrange(weights, planes)
         if len(set(representation.irreps)) == len(representation.irreps):
             yield Orbit(representation, product.base[: representation.dim], matrix, product.center)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, nearest
+from ..inference.fourier import CIRCLE, smoothest
 from ..models.orbit import inverse_gram, with_constant
 from .residuals import HeldOut, rms
 
@@ -27,9 +28,8 @@ def _ordered(held: HeldOut) -> Array:
 def _is_steady(ordered: Array) -> bool:
     """Whether the rows follow one another at even steps, which the noise does not hide."""
     once, twice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 2))
-    return median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY and median(
-        twice
-    ) > 1.28 * median(once)
+    even = median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY
+    return even and median(twice) > 1.28 * median(once)
 
 
 def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
@@ -113,11 +113,8 @@ def clusters(held: HeldOut) -> Array | None:
     spreads = np.bincount(labels, 2 - 2 * np.cos(positions - centers[labels])) / sizes
     repeats = (sizes >= 3) & (spreads < (1.6 * deviation) ** 2)
     # One place where the rows dwell leaves a ring a ring.
-    return (
-        labels
-        if sizes[repeats].sum() > 0.65 * count and sizes.max() < 0.9 * sizes[repeats].sum()
-        else None
-    )
+    mostly = sizes[repeats].sum() > 0.65 * count
+    return labels if mostly and sizes.max() < 0.9 * sizes[repeats].sum() else None
 
 
 def predicts_clusters(held: HeldOut, labels: Array) -> bool:
@@ -129,8 +126,7 @@ def predicts_clusters(held: HeldOut, labels: Array) -> bool:
     members = labels == kept[:, None]
     members = members / members.sum(axis=1, keepdims=True)
     means, count = members @ held.points, len(kept)
-    phases = np.outer(np.arange(count), np.arange(1, count // 2)) * 2 * np.pi / count
-    waves = np.dstack([np.cos(phases), np.sin(phases)]).reshape(count, -1)
+    waves = smoothest(CIRCLE, 40).functions.points(np.arange(count)[:, None] * 2 * np.pi / count)
     designs = [waves[:, :size] for size in range(2, min(count - 1, 40), 2)]
     if held.standard.shape[1] <= count / 2:
         designs.append(members @ held.standard)
@@ -140,10 +136,7 @@ def predicts_clusters(held: HeldOut, labels: Array) -> bool:
         return rms((means - hat @ means) / np.maximum(1 - np.diag(hat), 1e-3)[:, None])
 
     step = rms(means - np.roll(means, 1, axis=0))
-    return (
-        min((error(with_constant(design)) for design in designs), default=np.inf)
-        < _PREDICTED * step
-    )
+    return any(error(with_constant(design)) < _PREDICTED * step for design in designs)
 
 
 def extrapolates(held: HeldOut) -> bool:

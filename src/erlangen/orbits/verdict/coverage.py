@@ -10,29 +10,13 @@ from ...groups import phasors
 from ..data.neighbors import closest, median, nearest, squared_distances
 from ..inference.metric import Metric
 from ..models.orbit import Orbit
+from ..models.volume import ball_log_volume, standard_log_volume
 
 _PROBES = 1024
 _FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
 _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
 _SCREEN = 256  # points; they leave 8% of the balls of the finest size empty
 _RIM = 10  # a hole is bounded by this many points at almost one distance
-
-
-def ball_log_volume(dim: int) -> float:
-    """Return the logarithm of the volume of the unit ball."""
-    return dim / 2 * math.log(math.pi) - math.lgamma(dim / 2 + 1)
-
-
-def _standard_log_volume(orbit: Orbit, standard: Array) -> float:
-    """Return the logarithm of the volume of ``rho(G) @ base``, given points spread over it."""
-    if orbit.group.abelian:
-        tangents = 2 * np.pi * orbit.representation.generators @ orbit.base
-        return float(np.linalg.slogdet(tangents @ tangents.T)[1] / 2)
-    # By counting, which a finite stabiliser does not fool as it would a formula.
-    count = 8
-    radii = nearest(standard[:24], standard, count + 1)[1][:, -2:].mean(axis=1)
-    ball = ball_log_volume(orbit.dim) + orbit.dim * np.log(radii + 1e-300).mean()
-    return float(ball + np.log(len(standard) / count))
 
 
 def _volume_form(tangents: Array, dim: int) -> Array:
@@ -56,7 +40,8 @@ class Probes:
         jacobians /= _volume_form(orbit.representation.generators @ varying.T, orbit.dim)
         total = jacobians.sum()
         self.shares = jacobians / total
-        self.log_volume = _standard_log_volume(orbit, standard) + np.log(total / len(jacobians))
+        self.log_volume = standard_log_volume(orbit, standard, standard[:24], 8)
+        self.log_volume += math.log(total / len(jacobians))
         self.projections = standard @ orbit.matrix.T
         self.points = self.place(self._elements, self.projections)
 
@@ -117,20 +102,20 @@ class Probes:
         compared with the orbit's own growth, so that curvature cancels.
         """
         unit = self._orbit.radius  # in which single precision neither overflows nor matters
-        feet = projections / unit
-        to_feet, to_probes = (
-            squared_distances(feet[: 48 * max(self.dim, 2)], others, np.float32)
-            for others in (feet, self.points / unit)
+        scaled = projections / unit
+        to_points, to_probes = (
+            squared_distances(scaled[: 48 * max(self.dim, 2)], others, np.float32)
+            for others in (scaled, self.points / unit)
         )
         few = min(6, len(projections) - 1)
         inner = max(
-            median(np.partition(to_feet[:32], few, axis=1)[:, few]),
+            median(np.partition(to_points[:32], few, axis=1)[:, few]),
             (self.radius(4 / len(self.points)) / unit) ** 2,
             float(3 * noise / unit) ** 2,
         )
         factor = 2 ** min(1, 3 / self.dim)
         outer = inner * factor**2
-        counts = [(to_feet <= r).sum(axis=1, dtype=np.int32) - 1 for r in (inner, outer)]
+        counts = [(to_points <= r).sum(axis=1, dtype=np.int32) - 1 for r in (inner, outer)]
         shares = [
             (to_probes <= r).sum(axis=0, dtype=np.int16) @ self.shares + 1e-12
             for r in (inner, outer)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import squared_distances
+from ..inference.kernels import kernel_log_sums
 from ..models.orbit import inverse_gram, with_constant
-from ..models.priors import normalize
-from .coverage import ball_log_volume
+from ..models.volume import ball_log_volume
 from .residuals import HeldOut
 
 SIGNIFICANT = 2.5  # standard errors
@@ -79,9 +79,10 @@ def orbit_log_density(held: HeldOut) -> Array:
     if held.orbit.dim == 1 and held.noise > 0.2:  # too thick for Laplace: sum along the curve
         nodes = held.probes.projections[:_NODES]
         points = held.projections + held.orbit.radius * held.residuals @ held.orbit.in_span[1]
-        table = np.log(held.probes.shares[:_NODES] / held.probes.shares[:_NODES].sum())
-        table = table - squared_distances(points, nodes) / (2 * deviation**2)
-        return normalize(table)[1] - k * np.log(math.sqrt(math.tau) * deviation)
+        shares = held.probes.shares[:_NODES]
+        return kernel_log_sums(
+            squared_distances(points, nodes), deviation, k, shares / shares.sum()
+        )
     normals = k - held.orbit.dim
     across = normals * np.log(math.sqrt(math.tau) * deviation)
     return -held.probes.log_volume - across - held.squares / held.noise**2 / 2
