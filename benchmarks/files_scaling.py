@@ -56,9 +56,11 @@ def compare_with_pandas() -> None:
     rng = np.random.default_rng(0)
     gaps = np.where(rng.random((100_000, COLUMNS)) < 0.1, np.nan, _points(100_000))
     tables = {
+        "100 x 10": pd.DataFrame(_points(100)),
         "1,000 x 10": pd.DataFrame(_points(1_000)),
         "100,000 x 10": pd.DataFrame(_points(100_000)),
         "100,000 x 10, a tenth empty": pd.DataFrame(gaps),
+        "100,000 x 10, with comments and empty rows": pd.DataFrame(_points(100_000)),
         "100,000 x 3, labelled": pd.DataFrame(_points(100_000)[:, :3]).rename("cell {}".format),
         "20,000 x 100 counts": pd.DataFrame(rng.poisson(2, (20_000, 100))),
         "200 x 5,000": pd.DataFrame(rng.normal(size=(200, 5_000))),
@@ -67,10 +69,16 @@ def compare_with_pandas() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "a.csv")
         for name, table in tables.items():
-            table.add_prefix("x").to_csv(path, index="labelled" in name, float_format="%.9g")
+            text = table.add_prefix("x").to_csv(index="labelled" in name, float_format="%.9g")
+            read_csv = pd.read_csv
+            if "comments" in name:
+                lines = text.splitlines(keepends=True)
+                lines[100::100] = [f"\n# a comment\n{line}" for line in lines[100::100]]
+                text, read_csv = "".join(lines), partial(pd.read_csv, comment="#")
+            path.write_text(text)
             ours, theirs = (
                 1000 * min(timeit.repeat(partial(read, path), timer=time.process_time, number=1))
-                for read in (er.read_points, pd.read_csv)
+                for read in (er.read_point_cloud, read_csv)
             )
             print(f"| {name} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |")
 

@@ -1,5 +1,7 @@
 """Edge lists and adjacency matrices keep their nodes, edges, weights and direction."""
 
+import warnings
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -189,6 +191,7 @@ def karate(line):
         ("", "{t}\t{}\t{}\tMED\tNUR"),
         ("", "{n},{},{}"),
         (",u,v\n", "{n},{},{}"),
+        (",0,1\n", "{n},{},{}"),
     ],
 )
 def test_nodes_that_follow_a_time_or_an_index(saved, header, line):
@@ -205,7 +208,7 @@ def test_nodes_that_follow_a_time_or_an_index(saved, header, line):
         (karate("Node {} Node {}"), "inside the nodes' names"),
         ("source target\n" + karate("Ann{0} Lee{0} Ann{1} Lee{1}"), "inside the nodes' names"),
         ("0,1\n" + karate("{},{}"), "as pandas numbers its columns"),
-        ("0,1,2\n" + karate("{},{},0.5"), "as pandas numbers its columns"),
+        ("0,1,2\n" + karate("{},{},3"), "as pandas numbers its columns"),
         ("34 78\n" + karate("{} {}"), "count the nodes"),
         (karate("{t} {} {}") + "\n100 5 5", "columns 1 and 2, .* columns 2 and 3"),
     ],
@@ -214,6 +217,49 @@ def test_nodes_that_follow_a_time_or_an_index(saved, header, line):
 def test_an_edge_list_with_two_readings_is_refused(saved, text, message):
     with pytest.raises(er.InputError, match=message):
         er.read_graph(saved(text))
+
+
+def as_csv(edges):
+    return "".join(f"{source},{target}\n" for source, target in edges)
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_pandas_header_is_not_taken_for_an_unlikely_edge(saved, shuffled):
+    edges = [edge for edge in nx.gnm_random_graph(200, 600, seed=0).edges if edge != (0, 1)]
+    edges = np.random.default_rng(0).permutation(edges) if shuffled else edges
+    path = saved("0,1\n" + as_csv(edges))
+    with pytest.raises(er.InputError, match="pandas"):
+        er.read_graph(path)
+    assert er.read_graph(path, header=True).ecount() == len(edges)
+    assert er.read_graph(path, header=False).ecount() == len(edges) + 1
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        nx.karate_club_graph().edges,
+        nx.barabasi_albert_graph(300, 1, seed=1).edges,
+        sorted(nx.watts_strogatz_graph(300, 4, 0.2, seed=0).edges),
+        [
+            (0, 1),
+            *[(2 * node, 2 * node + 1) for node in range(1, 6)],
+            (0, 50),
+            *nx.star_graph(range(50, 90)).edges,
+        ],
+    ],
+    ids=["karate", "grown", "ring", "numbered as seen"],
+)
+def test_ordinary_lists_may_begin_with_the_edge_0_1(saved, edges):
+    with pytest.warns(UserWarning, match="Line 1 was read as an edge"):
+        assert er.read_graph(saved(as_csv(edges))).ecount() == len(edges)
+    with warnings.catch_warnings(action="error"):
+        assert er.read_graph(saved(as_csv(edges)), header=False).ecount() == len(edges)
+        assert er.read_graph(saved(as_csv(edges).replace(",", " "))).ecount() == len(edges)
+
+
+def test_pandas_header_above_the_same_edge_or_fractional_weights(saved):
+    assert er.read_graph(saved("0,1\n" + as_csv(nx.karate_club_graph().edges))).ecount() == 78
+    assert er.read_graph(saved("0,1,2\n" + karate("{},{},0.5"))).es["weight"] == [0.5] * 78
 
 
 def test_columns_name_the_nodes_and_the_weight(saved):

@@ -92,6 +92,37 @@ def test_a_tiff_palette_gives_colours(tmp_path):
     assert_array_equal(er.read_points(tmp_path), colours)
 
 
+@pytest.mark.parametrize("bits", [1, 8])
+def test_each_page_of_a_tiff_has_its_own_palette(tmp_path, bits):
+    colours = [(255, 0, 0), (0, 9, 200), (7, 7, 1)]
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        for colour in colours:
+            table = np.zeros((3, 256), np.uint16)
+            table[:, 1] = np.multiply(colour, 257)
+            pixels = np.ones((2, 2), bool if bits == 1 else np.uint8)
+            tag = (320, "H", 3 * 2**bits, table[:, : 2**bits].ravel(), False)
+            file.write(pixels, photometric="minisblack", extratags=[tag], metadata=None)
+    with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as file:
+        for page in file.pages:
+            page.tags["PhotometricInterpretation"].overwrite(tifffile.PHOTOMETRIC.PALETTE)
+    assert_array_equal(er.read_points(tmp_path / "a.tif"), np.tile(colours, 4))
+
+
+@pytest.mark.parametrize(
+    ("kind", "photometric", "message"),
+    [("u1", "miniswhite", "white as 0"), ("u2", "minisblack", "16-bit")],
+)
+def test_images_whose_values_mean_different_things_are_refused(
+    tmp_path, kind, photometric, message
+):
+    Image.fromarray(IMAGES[0]).save(tmp_path / "0.png")
+    tifffile.imwrite(tmp_path / "1.tif", IMAGES[1])
+    assert_array_equal(er.read_points(tmp_path), IMAGES[:2].reshape(2, 20))
+    tifffile.imwrite(tmp_path / "2.tif", IMAGES[2].astype(kind), photometric=photometric)
+    with pytest.raises(er.InputError, match=message):
+        er.read_points(tmp_path)
+
+
 @pytest.mark.parametrize(("maxval", "kind"), [(100, "u1"), (255, "u1"), (4095, ">u2")])
 def test_pgm_values_are_not_stretched(saved, tmp_path, maxval, kind):
     stack = IMAGES[:2].astype(int) * 37 % maxval

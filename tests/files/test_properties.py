@@ -126,8 +126,10 @@ def test_long_tables_read_the_same_through_arrow_and_cell_by_cell(saved, monkeyp
     for odd in ["", "NA", "inf", "oops", "1,5", '"a\nb"', "# c", " 2 ", "1e999", "0x1F", "+1"]:
         if rng.random() < 0.1:
             rows[rng.integers(40, 80)][rng.integers(len(names))] = odd
-    if rng.random() < 0.15:
-        rows.insert(rng.integers(80), [""] * rng.choice([1, len(names)]))
+    for cell in ["", "", " ", '""', "NA", "# note", "#note", "%", " # note", "#\r1"]:
+        if rng.random() < 0.15:
+            place = rng.choice([0, rng.integers(80), len(rows)])
+            rows.insert(place, [cell] * rng.choice([1, len(names)]))
     top = [["Title"]] * (rng.random() < 0.2) + [names] * (rng.random() < 0.8)
     text = "".join(separator.join(row) + rng.choice(["\n", "\r\n"]) for row in top + rows)
     path = saved(text.replace(".", ",") if separator == ";" and seed % 2 else text)
@@ -140,5 +142,7 @@ def test_long_tables_read_the_same_through_arrow_and_cell_by_cell(saved, monkeyp
 def test_a_regular_table_is_not_split_cell_by_cell(saved, monkeypatch):
     monkeypatch.setattr(tables, "read_table", lambda *_: pytest.fail("The slow way was taken."))
     rows = "".join(f"{at},c{at},{at / 7},{'' if at % 9 else 0.5},-1\n" for at in range(500))
-    cloud = er.read_point_cloud(saved("Title\n,name,x,y,z\n" + rows))
+    rows = rows.replace("\n7,", "\n\n#note\n7,").replace("\n70,", "\n# a, b\n,,,,\n70,")
+    cloud = er.read_point_cloud(saved("# preamble\n" * 30 + "Title\n,name,x,y,z\n" + rows))
+    assert cloud.empty_rows == (40, 106)
     assert (cloud.columns, cloud.labels[-1], cloud.points[-1, 0]) == (tuple("xyz"), "c499", 499 / 7)

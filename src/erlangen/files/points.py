@@ -167,7 +167,6 @@ def _read(
         return read_images(file, key)
 
     # Arrow is imported only for tables.
-    from .tables.parquet import read_parquet
     from .tables.table import read_table
     from .tables.text import read_text
     from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
@@ -177,6 +176,8 @@ def _read(
         return _hinted(replace(read_table(grid, request, header), key=sheet))
     refuse_key(key)
     if suffix in (".parquet", ".pq"):
+        from .tables.parquet import read_parquet
+
         return _hinted(read_parquet(file, request))
     data = read_bytes(file)
     if is_matrix_market(data):

@@ -19,18 +19,21 @@ IMAGE_SUFFIXES = frozenset(
 _TIFF_SIGNATURES = (b"II", b"MM")
 # Pillow goes by content, and some of its other decoders start outside programs.
 _FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "WEBP")
+_ENCODINGS = {"1": "1-bit", "I": "16-bit", "I;16": "16-bit", "F": "float", "CMYK": "8-bit CMYK"}
 
 
 def read_images(path: Path, key: str | None) -> PointCloud:
     """Return the pixels of each image as a row of floats, labelled by file and frame."""
     labels: list[str] = []
     images: list[Array] = []
+    encodings: list[str] = []
     series = None
     for file in _list_images(path) if path.is_dir() else [path]:
         with parsing(f"an image: {file.name}"):
             frames, series = _read_frames(file, key)
             start = len(images)
-            for pixels in frames:
+            for pixels, encoding in frames:
+                encodings.append(encoding)
                 images.append(pixels)
                 limits.VALUES.check(len(images) * pixels.size)
         count = len(images) - start
@@ -40,11 +43,13 @@ def read_images(path: Path, key: str | None) -> PointCloud:
             f"Each image is one point, and there are {len(labels)}. Name a folder with the images "
             f"directly in it ({', '.join(sorted(IMAGE_SUFFIXES))}), or a file of several frames."
         )
-    for label, pixels in zip(labels, images, strict=True):
-        if pixels.shape != images[0].shape:
+    # Values are not rescaled, so those of different encodings cannot be compared.
+    for label, pixels, encoding in zip(labels, images, encodings, strict=True):
+        if (pixels.shape, encoding) != (images[0].shape, encodings[0]):
             raise InputError(
-                f"{label} has shape {pixels.shape}, but {labels[0]} has {images[0].shape}. "
-                "Give all the images one size and colour mode."
+                f"{label} has shape {pixels.shape} and is {encoding}, but {labels[0]} has "
+                f"{images[0].shape} and is {encodings[0]}. Give all the images one size and "
+                "colour mode."
             )
     exact = np.result_type(np.float32, *{pixels.dtype for pixels in images})
     points = np.stack(images, dtype=exact).reshape(len(images), -1)
@@ -62,8 +67,8 @@ def _list_images(folder: Path) -> list[Path]:
     return sorted((file for file in files if not file.name.startswith(".")), key=natural)
 
 
-def _read_frames(file: Path, key: str | None) -> tuple[Iterable[Array], str | None]:
-    """Return the upright images in a file, and the name of their series if there are others."""
+def _read_frames(file: Path, key: str | None) -> tuple[Iterable[tuple[Array, str]], str | None]:
+    """Return the upright images with their encodings, and their series if there are others."""
     with file.open("rb") as stream:
         is_tiff = stream.read(2) in _TIFF_SIGNATURES
     if is_tiff:
@@ -74,7 +79,7 @@ def _read_frames(file: Path, key: str | None) -> tuple[Iterable[Array], str | No
     return _decode(file), None
 
 
-def _decode(file: Path) -> Iterator[Array]:
+def _decode(file: Path) -> Iterator[tuple[Array, str]]:
     from PIL import Image, ImageOps, ImageSequence
 
     with Image.open(file, formats=_FORMATS) as image:
@@ -85,7 +90,7 @@ def _decode(file: Path) -> Iterator[Array]:
             pixels = np.asarray(upright.convert() if upright.mode == "P" else upright)
             if image.format == "PPM" and image.mode != "F":
                 pixels = np.rint(pixels / stretch).astype(np.uint16)
-            yield pixels
+            yield pixels, _ENCODINGS.get(upright.mode, "8-bit")
 
 
 def _stretch(image: Any) -> float:

@@ -17,6 +17,11 @@ from ..source import choose_key
 from .stored import check_type
 
 _ONE_IMAGE = ("YX", "YXS", "SYX")  # S counts the samples of a pixel, such as its colours.
+_COLOUR_SPACES = {
+    tifffile.PHOTOMETRIC.MINISWHITE: " with white as 0",
+    tifffile.PHOTOMETRIC.SEPARATED: " CMYK",
+    tifffile.PHOTOMETRIC.CIELAB: " LAB",
+}
 # For each value of the Orientation tag: whether to swap the axes, then the steps along Y and X.
 _ORIENTATIONS = {
     2: (False, 1, -1),
@@ -29,8 +34,8 @@ _ORIENTATIONS = {
 }
 
 
-def read_tiff(path: Path, key: str | None) -> tuple[Array, str | None]:
-    """Return the images, upright and along the first axis, and the series' number if it has rivals.
+def read_tiff(path: Path, key: str | None) -> tuple[list[tuple[Array, str]], str | None]:
+    """Return the upright images with their encodings, and the series' number if it has rivals.
 
     In a hyperstack an image is all that was recorded at one time.
     """
@@ -46,25 +51,41 @@ def read_tiff(path: Path, key: str | None) -> tuple[Array, str | None]:
             name = choose_key(contents, contents, key)
             series = [series[int(name) - 1]]
         limits.VALUES.check(sum(each.size for each in series))
-        stacks = [_images(each, colours=not file.is_imagej) for each in series]
-    return stacks[0] if len(stacks) == 1 else np.concatenate(stacks), name
+        images = [
+            image
+            for each in series
+            for part in _parts(each)
+            for image in _images(part, colours=not file.is_imagej)
+        ]
+    return images, name
 
 
-def _images(series: Any, *, colours: bool) -> Array:
-    check_type(series.dtype)
-    pixels, axes, page = series.asarray(), series.axes, series.keyframe
-    # ImageJ's tables of colours only tint measured values.
+def _parts(series: Any) -> list[Any]:
+    """Return the pages of a plain stack, since each has its own palette and orientation."""
+    is_plain = series.kind in ("generic", "uniform")
+    return [page.aspage() for page in series.pages] if is_plain else [series]
+
+
+def _images(part: Any, *, colours: bool) -> list[tuple[Array, str]]:
+    """Return the images of a series or a page."""
+    check_type(part.dtype)
+    pixels, axes, page = part.asarray(), part.axes, part.keyframe
+    encoding = "float" if pixels.dtype.kind == "f" else f"{page.bitspersample}-bit"
+    # ImageJ's tables of colours only tint measured values, and so does its white for 0.
     if colours and page.photometric == tifffile.PHOTOMETRIC.PALETTE and "S" not in axes:
         table = page.colormap.T
-        pixels, axes = (table >> 8 if table.max() > 255 else table)[pixels], f"{axes}S"
+        pixels = (table >> 8 if table.max() > 255 else table).take(pixels, axis=0)
+        axes, encoding = f"{axes}S", "8-bit"
+    elif colours:
+        encoding += _COLOUR_SPACES.get(page.photometric, "")
     if "X" in axes and "Y" in axes:
         swapped, down, across = _ORIENTATIONS.get(page.tags.valueof("Orientation"), (False, 1, 1))
         pixels = pixels.swapaxes(axes.index("Y"), axes.index("X")) if swapped else pixels
         steps = {"Y": down, "X": across}
         pixels = pixels[tuple(slice(None, None, steps.get(axis)) for axis in axes)]
     if axes in _ONE_IMAGE:
-        return (np.moveaxis(pixels, 0, -1) if axes == "SYX" else pixels)[None]
-    return np.moveaxis(pixels, max(axes.find("T"), 0), 0)
+        return [(np.moveaxis(pixels, 0, -1) if axes == "SYX" else pixels, encoding)]
+    return [(image, encoding) for image in np.moveaxis(pixels, max(axes.find("T"), 0), 0)]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from ..tables.delimited import commented_names
 from ..tables.grid import NUMBER, WORD, Grid, matches
 from .edge_columns import named_ends, plain_names
+from .first_edge import is_pandas_header
 
 _HEAD_ROWS = 50  # Titles and the header are looked for this far down.
 _TWINS = re.compile(r"(\D{2,})(?:1\n\1[2]|a\n\1b)", re.IGNORECASE)  # 'gene1' and 'gene2'
@@ -76,7 +77,7 @@ def _numbers_columns(grid: Grid, row: int) -> bool:
         return False
     if not cells[0] and 2 < grid.width == grid.extents[row]:
         return bool(matches(below[::2], r"\d+").all())  # The corner above an index.
-    if cells == [str(column) for column in range(grid.width)]:
-        return NUMBER not in grid.kinds[row + 1 :, :2]
+    if is_pandas_header(grid, row):
+        return True
     twins = _TWINS.fullmatch("\n".join(cells[:2]))
     return bool(twins and not pc.any(pc.starts_with(below, twins[1])).as_py())

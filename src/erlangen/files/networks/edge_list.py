@@ -17,14 +17,11 @@ from .attributes import is_directed
 from .build import build_graph, node_label
 from .edge_columns import chosen_columns, node_columns, plain_names, weight_column
 from .edge_header import find_edges
+from .first_edge import FEWEST_TELLING_EDGES, check_first_edge
 
 _NETWORKX_DATA = re.compile(rb"(?m)(?<=[ \t,;])\{('[^{\n]*)?\}(?=[ \t]*\r?$)")
 _NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]+)")
 _WHOLE_FLOAT = r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d?"
-# Among this many edges between numbered nodes, a single word is a mistake and no node.
-_FEWEST_NUMBERED_EDGES = 10
-# Where fewer edges than this stand alone, one that comes first is more likely a header.
-_RARE = 0.2
 
 
 def flatten_networkx_data(data: bytes) -> bytes:
@@ -63,7 +60,7 @@ def read_edge_list(
         directed |= is_directed(arcs, len(body) - arcs)
     labels, edges = number_nodes(body.columns(ends))
     if header is None and not names:
-        _check_first_edge(body, ends, edges)
+        check_first_edge(body, ends, edges)
     return build_graph(labels, edges[:, 0], edges[:, 1], weights, directed=directed)
 
 
@@ -99,7 +96,8 @@ def check_nodes(body: Grid, ends: list[int]) -> None:
     kinds = body.kinds[:, ends]
     bad = kinds == EMPTY
     worded = (kinds == WORD).any(1).sum()
-    if worded <= (len(body) >= _FEWEST_NUMBERED_EDGES):
+    # In a long list of numbered nodes, a single word is a mistake and no node.
+    if not worded or (worded == 1 and len(body) >= FEWEST_TELLING_EDGES):
         bad = kinds != NUMBER
     for row, end in np.argwhere(bad)[:1]:
         body.refuse(row, ends[end], "is where a node should be. Correct or remove the line.")
@@ -120,33 +118,3 @@ def _check_repeated_header(body: Grid, ends: list[int], header: list[str]) -> No
     source, target = (np.asarray(pc.equal(body.columns([end]), header[end])) for end in ends)
     for row in np.flatnonzero(source & target & (body.kinds[:, ends[0]] == WORD))[:1]:
         body.refuse(row, ends[0], "repeats the header, as in joined files. Remove the line.")
-
-
-def _check_first_edge(body: Grid, ends: list[int], edges: Array) -> None:
-    """Refuse a first row that could as well be a header, of words or of numbers."""
-    degrees, cells = np.bincount(edges.ravel()), body.row(0)
-    alone = (degrees[edges] == 1).all(1)
-    is_long = len(body) > _FEWEST_NUMBERED_EDGES
-    doubt = None
-    if (body.kinds[0] == WORD).all():
-        if alone[0] and len(alone) > 2 and alone[1:].mean() < _RARE:
-            doubt = "as neither node occurs again"
-    elif is_long and cells == list(map(str, range(body.width))) and body.separator != " ":
-        # The cells of a true edge would come up again, but not as the same edge.
-        is_odd = body.width > 2 and not matches(body.columns([2])[1:], "2").any()
-        is_odd |= degrees[0] == 1 or (edges[1:] == edges[0]).all(1).any()
-        doubt = "as pandas numbers its columns so" if is_odd and ends == [0, 1] else None
-    elif is_long and body.extents[0] == 2 and cells[1] == str(len(body) - 1):
-        has_room = cells[0].isdecimal() and len(degrees) - 2 <= float(cells[0])
-        doubt = (
-            "as it could count the nodes and edges"
-            if has_room and degrees[edges[0, 1]] == 1
-            else None
-        )
-    if doubt:
-        body.refuse(
-            0,
-            ends[0],
-            f"may begin a header or an edge, {doubt}. Name the columns 'source' and 'target', or "
-            "set header (--header or --no-header).",
-        )

@@ -23,6 +23,8 @@ _SAMPLE_LINES, _FEWEST_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 8, 2**17
 _PLAIN_COMMENT = re.compile(r"[#%]+(\s|$)|```")
 _QUOTED = re.compile(r'(?:"[^"]*")+')
 _NUMBER = re.compile(NUMBER_PATTERN)
+# Several numbers in one cell, which another separator would take apart.
+_RUN = re.compile(rf"(?>{NUMBER_PATTERN})(?:[ \t;|]+(?>{NUMBER_PATTERN}))+")
 
 
 def read_delimited(data: bytes, *, ragged: bool = False) -> Grid:
@@ -36,20 +38,26 @@ def read_delimited(data: bytes, *, ragged: bool = False) -> Grid:
 
     def content() -> Iterator[str]:
         for number, line in enumerate(_lines(data), start=1):
-            # '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a
-            # comment only on a line that does not fit the table.
-            is_comment = line.startswith(_MARKS) and (
-                _PLAIN_COMMENT.match(line) or len(_split(line, separator)) != width
-            )
-            if is_comment:
+            if line.startswith(_MARKS) and is_comment(line, separator, width):
                 commented.add(number)
-            yield "" if is_comment else line
+                yield ""
+            else:
+                yield line
 
     grid = build_grid(_rows(content(), separator), separator, ragged=ragged)
     empty = tuple(line for line in grid.empty_lines if line not in commented)
     above = takewhile(lambda line: line.startswith(_MARKS) or line.isspace(), _lines(data))
     comments = (line.strip("#% \t\n") for line in above if line.startswith(COMMENT_MARKS))
     return replace(grid, comments=tuple(filter(None, comments)), empty_lines=empty)
+
+
+def is_comment(line: str, separator: str, width: int) -> bool:
+    """Tell whether a line that starts with a comment mark is no row of a table.
+
+    '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a comment only on
+    a line that does not fit the table.
+    """
+    return bool(_PLAIN_COMMENT.match(line)) or len(_split(line, separator)) != width
 
 
 def commented_names(grid: Grid) -> list[str] | None:
@@ -122,7 +130,7 @@ def _find_separator(sample: list[str]) -> str:
     agreement = {}
     for separator in (each for each in _SEPARATORS if each in fitting or not fitting):
         rows = [_split(line, separator) if separator in line else [] for line in sample]
-        clean = sum(len(row) > 1 and not any(map(_is_run, row)) for row in rows[half:])
+        clean = sum(len(row) > 1 and not any(map(_RUN.fullmatch, row)) for row in rows[half:])
         if 2 * clean > len(rows[half:]):
             alike = np.bincount([len(row) for row in rows if len(row) > 1]).max()
             gives_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in rows[-1]) > 1
@@ -136,9 +144,3 @@ def _fits_quotes(lines: list[str], separator: str) -> bool:
     cells = (line.split(separator.strip(" ") or None) for line in quoted)
     misfits = sum(any('"' in cell and cell.strip() != '"' for cell in row) for row in cells)
     return 2 * misfits <= len(lines)
-
-
-def _is_run(cell: str) -> bool:
-    """Tell whether a cell is several numbers that another separator would take apart."""
-    parts = re.split(r"[ \t;|]+", cell)
-    return len(parts) > 1 and all(map(_NUMBER.fullmatch, parts))

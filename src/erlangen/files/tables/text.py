@@ -5,10 +5,8 @@ and only the others become cells of a grid. Whatever is irregular, and every fau
 grid of the whole file, which knows lines and columns.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -23,13 +21,13 @@ from ..columns import FEWEST_COUNTED_ROWS, LABEL_NAME, Request, select
 from .delimited import COMMENT_MARKS, read_delimited
 from .grid import MISSING_WORDS, NUMBER, SPOILT, WORD, Grid, classify
 from .header import find_data
+from .lines import Lines
 from .table import annotated, column_reasons, read_table
 
 # The layout is judged on this many lines, or on fewer if they are long.
 _HEAD_LINES, _FEWEST_HEAD_LINES, _HEAD_BYTES = 24, 12, 2**15
-_LINE = re.compile(rb"[^\n]*\n")
 _NULLS = [spelling for word in MISSING_WORDS for spelling in (word, word.lower(), word.upper())]
-_BLOCK_BYTES = 2**22  # What Arrow parses at a time, unless lines are long.
+_BLOCK_BYTES, _BLOCK_LINES = 2**22, 1000  # Arrow parses at least so much at a time.
 
 
 def read_text(data: bytes, request: Request, header: bool | None) -> PointCloud:
@@ -41,20 +39,13 @@ def read_text(data: bytes, request: Request, header: bool | None) -> PointCloud:
 
 
 def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCloud | None:
-    """Return what `read_table` would, or None unless each line of the body is a full row."""
-    ends = [
-        line.end() for line in islice(_LINE.finditer(data, 0, data.rfind(b"\n") + 1), _HEAD_LINES)
-    ]
-    count = max(_FEWEST_HEAD_LINES, sum(end < _HEAD_BYTES for end in ends))
-    if len(ends) < _HEAD_LINES:
+    """Return what `read_table` would, or None unless each row of the body is a full line."""
+    if not data or (head := _head(lines := Lines.of(data))) is None:
         return None
-    lines = data[: ends[count - 1]].splitlines(keepends=True)
-    head = read_delimited(b"".join(lines))
     start, names = find_data(head, header)
-    sample = head.body(start)
-    skipped = tuple(head.lines[:start].tolist())
-    if 2 * start > len(head) or max(head.empty_lines, default=0) > max(skipped, default=0):
+    if 2 * start > len(head):
         return None
+    sample, skipped = head.body(start), tuple(head.lines[:start].tolist())
     reasons = column_reasons(sample, names)
     is_plain = np.array(
         [not (why or LABEL_NAME.fullmatch(name)) for name, why in zip(names, reasons, strict=True)]
@@ -67,18 +58,20 @@ def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCl
     if not is_plain.any() or (head.separator == " " and not is_plain.all()):
         return None
 
-    offset = sum(map(len, lines[: sample.lines[0] - 1]))
-    table = _parse(data, offset, sample, is_plain, line_bytes=len(lines[-1]))
+    is_row, empty = _find_rows(lines, sample)
+    numbers = np.flatnonzero(is_row) + 1
+    limits.CELLS.check(len(numbers) * sample.width)
+    table = _parse(lines.joined(is_row), len(numbers), sample, is_plain)
+    if table.num_rows != len(numbers):  # A cell holds a line break.
+        return None
     plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
     floats = _floats(table.select(plain.tolist()))
-    if not np.isfinite(floats).all() and (np.isinf(floats).any() or np.isnan(floats).all(1).any()):
+    if np.isinf(floats).any():
         return None
-    rest = _grid(table.select(others.tolist()), table.num_rows, sample)
+    rest = _grid(table.select(others.tolist()), numbers, sample.separator)
     if len(others):
-        # Here a comment or a quoted line break would pass for part of a label.
-        if pc.any(
-            pc.match_substring_regex(rest.cells, f"^[{''.join(COMMENT_MARKS)}]|[\r\n]")
-        ).as_py():
+        # An indented comment would pass for a label.
+        if any(pc.any(pc.starts_with(rest.cells, mark)).as_py() for mark in COMMENT_MARKS):
             return None
         for at, reason in zip(others, column_reasons(rest, names, others), strict=True):
             reasons[at] = reason
@@ -91,24 +84,41 @@ def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCl
         if len(worded := used[~is_plain[used]]):
             floats[:, ~is_plain[used]] = rest.numbers(within[worded], missing=True)
     label, time = (None if at is None else within[at] for at in (selection.label, selection.time))
-    return replace(annotated(floats, selection, rest, label, time), skipped_lines=skipped)
+    cloud = annotated(floats, selection, rest, label, time)
+    above = (line for line in head.empty_lines if max(skipped, default=0) < line < numbers[0])
+    return replace(cloud, skipped_lines=skipped, empty_rows=(*above, *empty.tolist()))
 
 
-def _parse(data: bytes, offset: int, sample: Grid, is_plain: Array, line_bytes: int) -> pa.Table:
-    """Parse the lines from `offset` on, to floats in the plain columns and text in the others."""
-    end = len(data)
-    while data[end - 1] in b"\r\n":
-        end -= 1
-    if len(data) > limits.CELLS.most:  # A cell takes a byte at least.
-        limits.CELLS.check(data.count(b"\n", offset) * sample.width)
+def _head(lines: Lines) -> Grid | None:
+    """Return the grid of the first lines, or None if those are nearly all there are."""
+    ends = lines.offsets[1:][~lines.starting_with(b"#%\r\n")][:_HEAD_LINES]
+    if len(ends) < _HEAD_LINES:
+        return None
+    count = max(_FEWEST_HEAD_LINES, int(np.sum(ends < ends[0] + _HEAD_BYTES)))
+    text = lines.data[: ends[count - 1]]
+    # A carriage return alone ends a line of the grid, which would then number them otherwise.
+    return read_delimited(text) if text.count(b"\r") == text.count(b"\r\n") else None
+
+
+def _find_rows(lines: Lines, sample: Grid) -> tuple[Array, Array]:
+    """Tell which lines are the rows from `sample` on, and return the numbers of the empty ones."""
+    separator = sample.separator
+    in_body = np.arange(1, len(lines) + 1) >= sample.lines[0]
+    is_blank = in_body & lines.blanks(separator)
+    is_row = in_body & ~is_blank & ~lines.comments(separator, sample.width)
+    # Below the last row, only separators show that a row was meant.
+    below = slice(np.flatnonzero(is_row)[-1], None)
+    if is_blank[below].any():
+        is_blank[below] &= lines.blanks(separator, fewest_cells=2)[below] & (separator != " ")
+    return is_row, np.flatnonzero(is_blank) + 1
+
+
+def _parse(text: pa.Buffer, count: int, sample: Grid, is_plain: Array) -> pa.Table:
+    """Parse `count` lines, to floats in the plain columns and text in the others."""
     names = list(map(str, range(sample.width)))
     types = [pa.float64() if plain else pa.large_string() for plain in is_plain]
     has_commas = sample.separator == ";" and pc.any(pc.match_substring(sample.cells, ",")).as_py()
-    block = min(max(_BLOCK_BYTES, 1000 * line_bytes), 2**30)
-    # Arrow's threads may let go of the text after the call has returned. Were it Python's memory,
-    # that would take the GIL, and abort an interpreter that is exiting.
-    text = pa.allocate_buffer(end - offset)
-    memoryview(text).cast("B")[:] = memoryview(data)[offset:end]
+    block = min(max(_BLOCK_BYTES, _BLOCK_LINES * len(text) // count), 2**30)
     return csv.read_csv(
         pa.BufferReader(text),
         csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
@@ -129,15 +139,14 @@ def _floats(table: pa.Table) -> Array:
     return floats
 
 
-def _grid(table: pa.Table, count: int, sample: Grid) -> Grid:
-    """Return columns of text as the grid that continues `sample`."""
-    width = table.num_columns
+def _grid(table: pa.Table, lines: Array, separator: str) -> Grid:
+    """Return columns of text as a grid."""
+    count, width = len(lines), table.num_columns
     chunks = [chunk for column in table.columns for chunk in column.chunks]
     cells = pa.chunked_array(chunks, pa.large_string()).combine_chunks()
     if width > 1:
         cells = cells.take(np.arange(len(cells)).reshape(width, count).T.ravel())
     cells = pc.utf8_trim_whitespace(cells)
     widths = np.broadcast_to(width, count)
-    lines = sample.lines[0] + np.arange(count)
     kinds = classify(cells).reshape(count, width)
-    return Grid(cells, kinds, lines, widths, widths, 0, sample.separator)
+    return Grid(cells, kinds, lines, widths, widths, 0, separator)
