@@ -279,3 +279,30 @@ def test_a_correlation_matrix_is_undirected_and_keeps_its_signs(tmp_path, name):
     np.save(tmp_path / "gap.npy", matrix)
     with pytest.raises(er.InputError, match="row 3, column 6"):
         er.read_graph(tmp_path / "gap.npy")
+
+
+def test_labels_that_differ_only_in_case_stay_apart_with_a_warning(saved):
+    with pytest.warns(UserWarning, match="'Bo' and 'bo'"):
+        assert er.read_graph(saved("from,to\nAnn,Bo\nbo,Cy\n")).vcount() == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (",a,b,c,d,e\n", "no two columns"),
+        ("source,weight\na,1\nb,2\n", "no two columns"),
+        (",a,b,c,d\n" + "".join(f"{row},0,1,1,0\n" for row in [*"abcd", "Total"]), "'Total'"),
+    ],
+)
+def test_a_table_with_a_part_missing_or_added_is_refused(saved, text, message):
+    with pytest.raises(er.InputError, match=message):
+        er.read_graph(saved(text))
+
+
+def test_a_sheet_of_notes_is_no_rival(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"Notes": ["Made in 2024"]}).to_excel(book, sheet_name="Info", index=False)
+        pd.DataFrame({"from": [*"ab"], "to": [*"bc"]}).to_excel(
+            book, sheet_name="Ties", index=False
+        )
+    assert er.read_graph(tmp_path / "a.xlsx")["key"] == "Ties"

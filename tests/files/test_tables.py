@@ -26,6 +26,7 @@ SAME_POINTS = {
     "padded title": "Results,\n,\nx,y\n" + ROWS + ",\n,\n",
     "details": "Rate,1000\nBy,Ann\n\nx,y\n" + ROWS,
     "units": "x,y\n(mm),(mm)\n" + ROWS,
+    "no units": "x,y\n-,-\n" + ROWS,
     "comments": '# a 5" disc\n%more\n1.5,-2.25\n  # here too\n\n0.5,3\n   \n4.75,0.125',
     "decimal commas": "x;y\n" + ROWS.replace(",", ";").replace(".", ","),
     "decimal commas and spaces": ROWS.replace(",", " ").replace(".", ","),

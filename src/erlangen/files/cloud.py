@@ -36,6 +36,12 @@ class PointCloud:
         The array or sheet that was read, in a file that names its parts.
     hint : str
         Advice on a matrix that looks transposed, or "".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> print(PointCloud(np.zeros((3, 2)), columns=("x", "y"), left_out={"cell": "text"}))
+    3 rows, 2 columns: x, y; left out: cell (text)
     """
 
     points: Any
@@ -50,9 +56,8 @@ class PointCloud:
     hint: str = ""
 
     def __str__(self) -> str:
-        text = "{:,} rows, {:,} column".format(*self.points.shape) + "s" * (
-            self.points.shape[1] > 1
-        )
+        count, width = self.points.shape
+        text = f"{count:,} rows, {width:,} {'column' if width == 1 else 'columns'}"
         if self.key is not None:
             text += f" from {self.key!r}"
         if self.columns:

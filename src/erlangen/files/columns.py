@@ -15,7 +15,7 @@ from .source import listing
 Column: TypeAlias = str | int
 Columns: TypeAlias = str | Sequence[Column] | None
 
-TEXT, BLANK, INDEX, IDENTIFIER, COUNTER = "text", "empty", "index", "identifiers", "row numbers"
+TEXT, BLANK, INDEX, _IDENTIFIER, _COUNTER = "text", "empty", "index", "identifiers", "row numbers"
 CATEGORIES, _TIME, _UNCHOSEN = "categories", "time", "not chosen"
 
 # What pandas calls an index on writing it, and on reading it back.
@@ -44,9 +44,9 @@ def bookkeeping(name: str, values: Array) -> str | None:
     rows = np.flatnonzero(~np.isnan(values))
     known = values[rows]
     if LABEL_NAME.fullmatch(name) and (known == np.round(known)).all():
-        return IDENTIFIER
+        return _IDENTIFIER
     counts = len(rows) >= FEWEST_COUNTED_ROWS and known[0] - rows[0] in (0, 1)
-    return COUNTER if counts and np.array_equal(np.diff(known), np.diff(rows)) else None
+    return _COUNTER if counts and np.array_equal(np.diff(known), np.diff(rows)) else None
 
 
 def find_columns(
@@ -130,7 +130,7 @@ def select(header: Sequence[str], reasons: Sequence[str | None], request: Reques
             "numbers, or set columns (--columns)."
         )
     # Words make the best labels, and those that the header calls labels the best of all.
-    preference = [TEXT, IDENTIFIER, CATEGORIES, INDEX, COUNTER, _TIME]
+    preference = [TEXT, _IDENTIFIER, CATEGORIES, INDEX, _COUNTER, _TIME]
     label = min(
         (at for at, reason in others.items() if reason in preference),
         key=lambda at: (preference.index(others[at]), not LABEL_NAME.fullmatch(names[at])),

@@ -6,7 +6,7 @@ from .._errors import InputError
 
 
 @dataclass(frozen=True)
-class Limit:
+class _Limit:
     """An upper bound on a size, and what to do about a file that exceeds it."""
 
     most: int
@@ -24,12 +24,12 @@ class Limit:
 _USE_MEMORY = "Save points as .npy, which is memory-mapped, or a network as a sparse .npz."
 
 # Parsing takes several times the size of the text, so these two keep within a workstation's memory.
-TEXT_BYTES = Limit(2**31, "bytes of text", _USE_MEMORY)
-CELLS = Limit(200_000_000, "cells", _USE_MEMORY)
+TEXT_BYTES = _Limit(2**31, "bytes of text", _USE_MEMORY)
+CELLS = _Limit(200_000_000, "cells", _USE_MEMORY)
 # 8 GB in double precision.
-VALUES = Limit(1_000_000_000, "values", _USE_MEMORY)
-MATLAB_BYTES = Limit(8 * VALUES.most, "bytes", "Set key (--key) to the variable that you need.")
+VALUES = _Limit(1_000_000_000, "values", _USE_MEMORY)
+MATLAB_BYTES = _Limit(8 * VALUES.most, "bytes", "Set key (--key) to the variable that you need.")
 # A sparse matrix costs 8 bytes for each row, however few its entries.
-SPARSE_SIDE = Limit(200_000_000, "rows or columns", "Check the file's header, or take a part.")
+SPARSE_SIDE = _Limit(200_000_000, "rows or columns", "Check the file's header, or take a part.")
 # A node costs about 100 bytes even if it has no edge, and a short header can claim any number.
-NODES = Limit(20_000_000, "nodes", "Check the file's header, or take a part of the network.")
+NODES = _Limit(20_000_000, "nodes", "Check the file's header, or take a part of the network.")

@@ -83,7 +83,9 @@ def read_bytes(path: Path) -> bytes:
 def listing(names: Iterable[str]) -> str:
     """Join names for a message, leaving off the end of a long list."""
     shown = list(islice(names, _MOST_LISTED + 1))
-    return ", ".join(shown[:_MOST_LISTED] + ["..."] * (len(shown) > _MOST_LISTED)) or "nothing"
+    if len(shown) > _MOST_LISTED:
+        shown[-1] = "..."
+    return ", ".join(shown) or "nothing"
 
 
 def choose_key(contents: dict[str, str], likely: Collection[str], key: str | None) -> str:

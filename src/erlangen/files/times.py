@@ -54,7 +54,8 @@ def _parse_text(text: Any, rows: Array) -> Any:
     if not whole:
         at = max(bad[0] for bad in unread)
         raise InputError(f"At row {rows[at]}, {text[at][:60]!r} is not read as a time. {_CURE}")
-    for at in np.flatnonzero((whole[0] != whole[-1]) & text.notna())[:1]:
+    if len(ambiguous := np.flatnonzero((whole[0] != whole[-1]) & text.notna())):
+        at = ambiguous[0]
         raise InputError(
             f"At row {rows[at]}, {text[at]!r} may have the day or the month first, and no other "
             f"date tells which. {_CURE}"

@@ -29,6 +29,7 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
     )
     if len(grid) >= size and _is_corner(grid, len(grid) - size):
         return _labelled(grid, len(grid) - size)
+    _check_labelled_shape(grid)
     start = int(is_heading.argmin())
     rows = len(grid) - start
     has_row_labels = (grid.kinds[start:, 0] == WORD).all()
@@ -73,6 +74,18 @@ def _is_corner(grid: Grid, row: int) -> bool:
         return False
     unnamed = grid.kinds[row, 0] == EMPTY and grid.width > WIDEST_PLAIN_EDGE_LIST
     return unnamed or _stems(above) == _stems(beside) or set(above) == set(beside)
+
+
+def _check_labelled_shape(grid: Grid) -> None:
+    """Refuse a table with the same words above and beside it, and a further row or column."""
+    has_header = grid.kinds[0, 0] == EMPTY and (grid.kinds[0, 1:] == WORD).all()
+    if has_header and grid.width > WIDEST_PLAIN_EDGE_LIST:
+        above, beside = set(_column_labels(grid, 0)), set(_row_labels(grid, 0))
+        if 2 * len(above & beside) > len(above | beside) and above != beside:
+            raise InputError(
+                f"{min(above ^ beside)!r} labels a row or a column but not both. Remove it, or "
+                "give the rows and the columns of the adjacency matrix the same labels."
+            )
 
 
 def _labelled(grid: Grid, header: int) -> igraph.Graph:

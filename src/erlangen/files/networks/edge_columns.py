@@ -64,20 +64,19 @@ def node_columns(body: Grid, names: list[str], *, certain: bool) -> list[int]:
 
 
 def _unnamed_ends(body: Grid, names: list[str], certain: bool) -> list[int]:
-    others = {
-        at for at, name in enumerate(names) if _TIME.fullmatch(name) or _WEIGHT.fullmatch(name)
-    }
+    weights = {at for at, name in enumerate(names) if _WEIGHT.fullmatch(name)}
+    others = {at for at, name in enumerate(names) if _TIME.fullmatch(name)}
     if names and _EDGE_NUMBER.fullmatch(names[0]):
         others.add(0)
+    # In 's,t', the 't' is no time.
+    others = weights | others if body.width - len(weights | others) >= 2 else weights
     columns = (
         column
         for column in range(body.width)
-        if (column not in others or body.width - len(others) < 2)
-        and (certain or not _holds_fractions(body, column))
+        if column not in others and (certain or not _holds_fractions(body, column))
     )
-    wide = (
-        body.width - len(others) > WIDEST_PLAIN_EDGE_LIST and (body.kinds == WORD).any(0).sum() < 2
-    )
+    has_labels = len(body) > 1 and (body.kinds == WORD).any(0).sum() >= 2
+    wide = body.width - len(others) > WIDEST_PLAIN_EDGE_LIST and not has_labels
     candidates = [] if wide and not certain else list(islice(columns, 3))
     if len(candidates) < 2:
         _refuse(

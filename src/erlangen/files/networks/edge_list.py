@@ -1,6 +1,8 @@
 """Reading a list of edges from a grid."""
 
 import re
+import unicodedata
+import warnings
 
 import igraph
 import numpy as np
@@ -59,6 +61,8 @@ def read_edge_list(
         arcs = int(matches(body.columns([names.index("type")]), "(?i)directed").sum())
         directed |= is_directed(arcs, len(body) - arcs)
     labels, edges = number_nodes(body.columns(ends))
+    if WORD in body.kinds[:, ends]:
+        _warn_of_respellings(labels)
     if header is None and not names:
         check_first_edge(body, ends, edges)
     return build_graph(labels, edges[:, 0], edges[:, 1], weights, directed=directed)
@@ -99,7 +103,8 @@ def check_nodes(body: Grid, ends: list[int]) -> None:
     # In a long list of numbered nodes, a single word is a mistake and no node.
     if not worded or (worded == 1 and len(body) >= FEWEST_TELLING_EDGES):
         bad = kinds != NUMBER
-    for row, end in np.argwhere(bad)[:1]:
+    if bad.any():
+        row, end = np.argwhere(bad)[0]
         body.refuse(row, ends[end], "is where a node should be. Correct or remove the line.")
 
     if body.separator and worded:
@@ -114,7 +119,20 @@ def check_nodes(body: Grid, ends: list[int]) -> None:
             )
 
 
+def _warn_of_respellings(labels: list[str]) -> None:
+    """'Bo' and 'bo' stay two nodes, as the genes of two species must, but may be a slip."""
+    spellings: dict[str, str] = {}
+    for label in labels:
+        first = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
+        if first != label:
+            warnings.warn(
+                f"{first!r} and {label!r} are two nodes. If they are one, spell them alike.",
+                stacklevel=2,
+            )
+            return
+
+
 def _check_repeated_header(body: Grid, ends: list[int], header: list[str]) -> None:
     source, target = (np.asarray(pc.equal(body.columns([end]), header[end])) for end in ends)
-    for row in np.flatnonzero(source & target & (body.kinds[:, ends[0]] == WORD))[:1]:
-        body.refuse(row, ends[0], "repeats the header, as in joined files. Remove the line.")
+    if len(rows := np.flatnonzero(source & target & (body.kinds[:, ends[0]] == WORD))):
+        body.refuse(rows[0], ends[0], "repeats the header, as in joined files. Remove the line.")

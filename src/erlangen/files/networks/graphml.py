@@ -120,8 +120,8 @@ def _build(found: _Graph, keys: list[dict[str, str]]) -> igraph.Graph:
             items[name] = values
     graph.vs["id"] = list(nodes)
     name_nodes(graph)
-    for name in [each for each in graph.es.attributes() if each.lower() == "weight"][:1]:
-        graph.es["weight"] = as_weights(graph.es[name])
+    if names := [name for name in graph.es.attributes() if name.lower() == "weight"]:
+        graph.es["weight"] = as_weights(graph.es[names[0]])
     return graph
 
 

@@ -12,8 +12,8 @@ from ..._errors import InputError
 from ..._typing import Array
 from .. import limits
 
-# What a cell holds. MISSING is NaN or n/a. SPOILT stands where a number should: #DIV/0!, 12%.
-EMPTY, NUMBER, MISSING, SPOILT, WORD = range(5)
+# What a cell holds. MISSING is NaN or n/a. MALFORMED is a faulty number: #DIV/0!, 12%.
+EMPTY, NUMBER, MISSING, MALFORMED, WORD = range(5)
 
 NUMBER_PATTERN = (
     "[-+\N{MINUS SIGN}]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+|D[-+][0-9]+)?"
@@ -21,7 +21,7 @@ NUMBER_PATTERN = (
 # What NumPy, R, pandas, databases and Excel write for a missing value, in any letter case.
 MISSING_WORDS = ("NaN", "-NaN", "NA", "N/A", "#N/A", "<NA>", "NULL", "None")
 _PLACEHOLDER = r"[-+]?(inf|infinity)|[-?.]+|#(name\?|[a-z/0]+!)"
-_DRESSED_NUMBER = (
+_FORMATTED_NUMBER = (
     r"[-+(\[{<>~$€£ ]*(\d{1,3}([,.'\pZ]\d{3}){1,2}|\d+)([.,]\d*)?(e[-+]\d+)?\pZ?[-%€)\]};]*"
 )
 _THOUSANDS = r"[-+]?[1-9]\d{0,2},\d{3}"
@@ -49,7 +49,7 @@ class Grid:
     """The rows of a file that are not empty, cut or padded to the width of its table."""
 
     cells: pa.Array  # (rows * width,) stripped text, row after row
-    kinds: Array  # (rows, width) EMPTY, NUMBER, MISSING, SPOILT or WORD
+    kinds: Array  # (rows, width) EMPTY, NUMBER, MISSING, MALFORMED or WORD
     lines: Array  # (rows,) line numbers in the file
     extents: Array  # (rows,) cells up to the last that is filled, before cutting
     lengths: Array  # (rows,) cells that the line has, empty ones included
@@ -78,7 +78,8 @@ class Grid:
         """Return the rows from `start` on, having checked that none of them was cut."""
         if start >= len(self):
             raise InputError("There is a header but no data below it. Export the table again.")
-        for row in start + np.flatnonzero(self.extents[start:] > self.width)[:1]:
+        if (is_cut := self.extents[start:] > self.width).any():
+            row = start + is_cut.argmax()
             raise InputError(
                 f"Line {self.lines[row]} has {self.extents[row]} cells, but the table has "
                 f"{self.width} columns. Correct the line, put quotes around text that contains "
@@ -177,7 +178,8 @@ def build_grid(
     del positions
     first, last = lines[extents > 0][[0, -1]]
     empty = {line for line in blanks if first < line < last}
-    empty.update(lines[(extents == 0) & ((lines < last) | (widths > 1) & bool(separator))].tolist())
+    has_separators = (widths > 1) & bool(separator)
+    empty.update(lines[(extents == 0) & ((lines < last) | has_separators)].tolist())
     lines, widths, starts, extents = (
         each[extents > 0] for each in (lines, widths, starts, extents)
     )
@@ -224,7 +226,7 @@ def classify(cells: pa.Array) -> Array:
         tests = {
             EMPTY: np.asarray(pc.equal(text, "")),
             MISSING: matches(text, f"(?i){'|'.join(MISSING_WORDS)}"),
-            SPOILT: matches(text, f"(?i){_PLACEHOLDER}|{_DRESSED_NUMBER}"),
+            MALFORMED: matches(text, f"(?i){_PLACEHOLDER}|{_FORMATTED_NUMBER}"),
         }
         kinds[others] = np.select(list(tests.values()), list(tests), WORD)
     return kinds

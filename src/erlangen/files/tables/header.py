@@ -6,11 +6,7 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
-from ..columns import (
-    FEWEST_COUNTED_ROWS,
-    INDEX_NAME,
-    LABEL_NAME,
-)
+from ..columns import FEWEST_COUNTED_ROWS, INDEX_NAME, LABEL_NAME
 from .delimited import commented_names
 from .grid import EMPTY, NUMBER, WORD, Grid, matches, to_floats
 
@@ -47,11 +43,13 @@ def find_data(grid: Grid, header: bool | None) -> tuple[int, list[str]]:
         above = {row: names for row in range(first) if (names := _names(grid, row, numeric))}
         if above:
             # Of names, groups of names and units, names are the most varied and not in brackets.
-            _check_split_numbers(grid, max(above) + 1)
-            return max(above) + 1, max(
+            names = max(
                 reversed(above.values()),
                 key=lambda names: len({name for name in names if name[:1] not in "(["}),
             )
+            start = max(above) + 1
+            _check_split_numbers(grid, start)
+            return start + _is_units(grid, start, numeric), names
         if header or _is_numeric_header(grid, first, numeric):
             return first + 1, grid.row(first)
 
@@ -87,6 +85,14 @@ def _names(grid: Grid, row: int, numeric: Array) -> list[str]:
         if not cells[0] and numbers == numeric.sum() - 1 and _is_index(grid, row + 1):
             return cells
     return []
+
+
+def _is_units(grid: Grid, row: int, numeric: Array) -> bool:
+    """Tell whether a row below the header holds dashes, as a rule or a row of units does."""
+    is_dash = np.array([set(cell) == {"-"} for cell in grid.row(row)])
+    kinds = grid.kinds[row]
+    is_unit = is_dash | (kinds == EMPTY) | ((kinds == WORD) & numeric)
+    return bool(is_dash.any() and is_unit.all())
 
 
 def _is_label_name(cell: str) -> bool:
@@ -138,9 +144,8 @@ def _check_first_point(grid: Grid, row: int, numeric: Array) -> None:
     columns = np.flatnonzero(numeric & (grid.kinds[row] == NUMBER))
     full = row + np.flatnonzero((grid.kinds[row : row + _COMPARED_ROWS, columns] == NUMBER).all(1))
     has_corner = grid.kinds[row, 0] == EMPTY and (grid.kinds[row + 1 :, 0] != EMPTY).all()
-    if len(full) <= FEWEST_COUNTED_ROWS or len(columns) < (
-        2 if has_corner else _FEWEST_IDENTIFIERS
-    ):
+    fewest_columns = 2 if has_corner else _FEWEST_IDENTIFIERS
+    if len(full) <= FEWEST_COUNTED_ROWS or len(columns) < fewest_columns:
         return
     cells = grid.cells.take((full[:, None] * grid.width + columns).ravel())
     values = to_floats(cells).reshape(len(full), -1)

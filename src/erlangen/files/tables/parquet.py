@@ -38,9 +38,8 @@ def read_parquet(path: Path, request: Request) -> PointCloud:
     def reason(name: str, column: pa.ChunkedArray) -> str | None:
         if column.null_count == len(column):
             return BLANK
-        if not _is_real(getattr(column.type, "value_type", column.type)) or (
-            pa.types.is_dictionary(column.type)
-        ):
+        element = getattr(column.type, "value_type", column.type)
+        if pa.types.is_dictionary(column.type) or not _is_real(element):
             return TEXT
         if name in index or INDEX_NAME.fullmatch(name):
             return INDEX
@@ -87,7 +86,7 @@ def _floats(name: str, column: pa.ChunkedArray) -> Array:
     try:
         if pa.types.is_nested(column.type):
             lengths = np.asarray(pc.list_value_length(column).fill_null(0))
-            for row in np.flatnonzero(lengths != lengths[0])[:1]:
+            if row := int((lengths != lengths[0]).argmax()):
                 raise InputError(
                     f"In column {name!r}, row {row + 1} has {lengths[row]} values but row 1 has "
                     f"{lengths[0]}. Give every point the same length."

@@ -20,7 +20,7 @@ from ..columns import (
     select,
 )
 from ..times import parse_times
-from .grid import EMPTY, MISSING, NUMBER, SPOILT, WORD, Grid, matches, to_floats
+from .grid import EMPTY, MALFORMED, MISSING, NUMBER, WORD, Grid, matches, to_floats
 from .header import find_data, is_numeric
 
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum|mean|average")
@@ -70,9 +70,9 @@ def column_reasons(
 
     If `body` holds only some of the named columns, `positions` says which.
     """
-    dressed = (body.kinds == SPOILT).any(0) & ~(body.kinds == WORD).any(0)
+    formatted = (body.kinds == MALFORMED).any(0) & ~(body.kinds == WORD).any(0)
     filled = ((body.kinds != EMPTY) & (body.kinds != MISSING)).any(0)
-    numeric = filled & (is_numeric(body.kinds) | dressed)
+    numeric = filled & (is_numeric(body.kinds) | formatted)
     # Only a column that has a telling name, or ends as a count of the rows does, is looked into.
     ends_count = body.kinds[-1] == NUMBER
     last = to_floats(body.cells[len(body.cells) - body.width :].filter(ends_count))
@@ -88,7 +88,7 @@ def column_reasons(
             kinds = body.kinds[:, column]
             if WORD in kinds:
                 reason = TEXT if LABEL_NAME.fullmatch(name) else None
-            elif SPOILT not in kinds:
+            elif MALFORMED not in kinds:
                 cells = pc.if_else(kinds == NUMBER, body.columns([column]), "nan")
                 reason = bookkeeping(name, to_floats(cells))
         reasons.append(reason)

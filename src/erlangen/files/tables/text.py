@@ -19,7 +19,7 @@ from .. import limits
 from ..cloud import PointCloud
 from ..columns import FEWEST_COUNTED_ROWS, LABEL_NAME, Request, select
 from .delimited import COMMENT_MARKS, read_delimited
-from .grid import MISSING_WORDS, NUMBER, SPOILT, WORD, Grid, classify
+from .grid import MALFORMED, MISSING_WORDS, NUMBER, WORD, Grid, classify
 from .header import find_data
 from .lines import Lines
 from .table import annotated, column_reasons, read_table
@@ -50,7 +50,7 @@ def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCl
     is_plain = np.array(
         [not (why or LABEL_NAME.fullmatch(name)) for name, why in zip(names, reasons, strict=True)]
     )
-    is_plain &= ~np.isin(sample.kinds, (SPOILT, WORD)).any(0)
+    is_plain &= ~np.isin(sample.kinds, (MALFORMED, WORD)).any(0)
     # Among few numbers, a column could yet turn out to count the rows.
     is_plain &= (sample.kinds == NUMBER).sum(0) >= FEWEST_COUNTED_ROWS
     if request.time is not None:
