@@ -139,6 +139,18 @@ def test_long_tables_read_the_same_through_arrow_and_cell_by_cell(saved, monkeyp
     np.testing.assert_equal(found, outcome(path, **options))
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_quote_in_a_comment_does_not_change_how_lines_are_split(saved, seed):
+    rng = np.random.default_rng(seed)
+    separator = rng.choice([",", ";", "\t", " ", "  "])
+    rows = [separator.join(map(str, row)) for row in rng.normal(size=(9, 3)).round(2)]
+    for piece in rng.choice([" ", "\t", "\n", " # note", "\n#note\n", separator, "\xa0"], 3):
+        at = rng.integers(len(rows))
+        rows[at] = rng.choice([piece + rows[at], rows[at] + piece])
+    plain, quoted = (outcome(saved("\n".join([*rows, end]))) for end in ("# a", '# "a"'))
+    np.testing.assert_equal(plain, quoted)
+
+
 def test_a_regular_table_is_not_split_cell_by_cell(saved, monkeypatch):
     monkeypatch.setattr(tables, "read_table", lambda *_: pytest.fail("The slow way was taken."))
     rows = "".join(f"{at},c{at},{at / 7},{'' if at % 9 else 0.5},-1\n" for at in range(500))

@@ -1,7 +1,7 @@
 """Writing coordinates as CSV that a spreadsheet opens safely."""
 
-import codecs
 import csv
+import io
 import re
 from collections.abc import Sequence
 
@@ -15,7 +15,6 @@ from .source import PathLike
 
 # Spreadsheets evaluate a cell that starts with one of these signs, unless it is just a number.
 _FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)(\s*[-+=@]|[\t\r\n])")
-_BLOCK_ROWS = 2**14  # Turned into Python objects at a time.
 
 
 def write_coordinates(
@@ -75,22 +74,23 @@ def write_coordinates(
 
 def write_table(path: PathLike, columns: Sequence[tuple[str, Array]]) -> None:
     """Write named columns of one length: objects as text, and NaN as an empty cell."""
+    import pyarrow as pa
+    import pyarrow.csv
+
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(_as_text(name) for name, _ in columns)
+    arrays = [
+        pa.array(cells if cells.dtype.kind in "iuf" else map(_as_text, cells), from_pandas=True)
+        for _, cells in columns
+    ]
     with atomic_write(path) as file:
-        # File names, which label images, need not be valid Unicode.
-        text = codecs.getwriter("utf-8")(file, "backslashreplace")
-        csv.writer(text).writerow(_as_text(name) for name, _ in columns)
-        for start in range(0, len(columns[0][1]) if columns else 0, _BLOCK_ROWS):
-            cells = (_cells(values[start : start + _BLOCK_ROWS]) for _, values in columns)
-            # Quotes keep a label whole where the spreadsheet splits at semicolons.
-            csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(*cells, strict=True))
-
-
-def _cells(values: Array) -> list:
-    if values.dtype.kind not in "iuf":
-        return list(map(_as_text, values))
-    return np.where(np.isnan(values), np.array(None), values).tolist()
+        file.write(header.getvalue().encode())
+        # Arrow quotes all text, which keeps a label whole where a spreadsheet splits at semicolons.
+        table = pa.table(arrays, names=[""] * len(arrays))
+        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
 
 
 def _as_text(label: object) -> str:
-    text = str(label)
+    # File names, which label images, need not be valid Unicode.
+    text = str(label).encode(errors="backslashreplace").decode()
     return f"'{text}" if _FORMULA.match(text) else text

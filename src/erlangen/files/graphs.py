@@ -15,6 +15,7 @@ from .networks.formats import read_declared
 from .source import PathLike, read_bytes, reading
 from .tables.delimited import read_delimited
 from .tables.grid import Grid
+from .tables.lines import Lines
 from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
 
 
@@ -77,7 +78,8 @@ def read_graph(
         elif (graph := read_declared(data := read_bytes(file), key)) is not None:
             _refuse_columns(columns)
         else:
-            graph = _from_grid(read_delimited(flatten_networkx_data(data)), layout, header, columns)
+            grid = read_delimited(Lines.of(flatten_networkx_data(data)))
+            graph = _from_grid(grid, layout, header, columns)
     if key is not None:
         graph["key"] = key
     return graph

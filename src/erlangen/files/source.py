@@ -69,11 +69,11 @@ def import_extra(package: str) -> ModuleType:
 
 def read_bytes(path: Path) -> bytes:
     """Return the content of a text file, decompressed if its suffix says so."""
-    limits.TEXT_BYTES.check(path.stat().st_size)
+    limits.TEXT_BYTES.check(stored := path.stat().st_size)
     suffix = path.suffix.lower()
     chunks, size = [], 0
     with parsing(f"a {suffix} file"), _DECOMPRESSORS.get(suffix, open)(path, "rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
+        while chunk := file.read(max(stored, _CHUNK_BYTES)):
             size += len(chunk)
             limits.TEXT_BYTES.check(size)
             chunks.append(chunk)

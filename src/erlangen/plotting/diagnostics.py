@@ -45,6 +45,7 @@ def plot_spectra(fit: Fit, eigenvalues: Array, *, narrow: bool = False) -> Figur
         top = shown.max() if len(shown) else 1
         axes.set(xlim=(0.3, len(shown) + 0.7), ylim=(shown.min(initial=top / 100) / 2, 2 * top))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.minorticks_off()  # They would take most of the time to draw.
     return figure
 
 

@@ -149,7 +149,7 @@ def _disc(embedding: Embedding) -> dict[str, Any]:
     with rc_context({"savefig.bbox": "standard"}):  # Cropping would move every node.
         image = picture(figure)  # Drawing settles the layout, so the places are read after it.
     dots = next(item for item in axes.collections if isinstance(item, PathCollection))
-    places = (axes.transData - figure.transFigure).transform(dots.get_offsets())
+    places = (axes.transData - figure.transFigure).transform(np.asarray(dots.get_offsets()))
     places[:, 1] = 1 - places[:, 1]
     nodes = [
         [*places[i].round(_DIGITS).tolist(), printable(embedding.nodes[i]), degree]

@@ -8,6 +8,7 @@ import numpy as np
 from ..._typing import Array
 from ..tables.delimited import read_delimited
 from ..tables.grid import Grid
+from ..tables.lines import Lines
 from .build import build_graph
 from .edge_list import check_nodes, check_width, number_nodes
 
@@ -25,7 +26,7 @@ def read_konect(data: bytes) -> igraph.Graph:
     declaration = _DECLARATION.match(data)
     assert declaration is not None
     shape, kind = (word.decode().lower() for word in declaration.groups())
-    grid = read_delimited(data, ragged=True)
+    grid = read_delimited(Lines.of(data), ragged=True)
     check_width(grid)
     check_nodes(grid, [0, 1])
     labels, edges = number_nodes(grid.columns([0, 1]), bipartite=shape == "bip")

@@ -1,16 +1,19 @@
 """Splitting delimited text into cells: finding the separator and passing over comments."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..._errors import InputError
-from .grid import NUMBER_PATTERN, Grid, build_grid, typical_width
+from ..._typing import Array
+from .grid import NUMBER_PATTERN, Grid, Rows, build_grid, gather_rows, typical_width
+from .lines import Lines
 
 COMMENT_MARKS = ("#", "%")
 _MARKS = (*COMMENT_MARKS, "```")  # A code fence comes along when a table is copied from a page.
@@ -19,6 +22,7 @@ _MARKS = (*COMMENT_MARKS, "```")  # A code fence comes along when a table is cop
 _SEPARATORS = ("\t", ";", ",", "|")
 # The separator is judged on this many lines, or on fewer if they are long.
 _SAMPLE_LINES, _FEWEST_SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 8, 2**17
+_BATCH_BYTES = 2**20  # Split at a time, so that the limit on cells is met before memory is spent.
 
 _PLAIN_COMMENT = re.compile(r"[#%]+(\s|$)|```")
 _QUOTED = re.compile(r'(?:"[^"]*")+')
@@ -27,37 +31,41 @@ _NUMBER = re.compile(NUMBER_PATTERN)
 _RUN = re.compile(rf"(?>{NUMBER_PATTERN})(?:[ \t;|]+(?>{NUMBER_PATTERN}))+")
 
 
-def read_delimited(data: bytes, *, ragged: bool = False) -> Grid:
-    """Split UTF-8 text into a grid; `ragged` if rows may differ in length."""
-    sample = _sample(data)
+def read_delimited(lines: Lines, *, ragged: bool = False) -> Grid:
+    """Split text into a grid; `ragged` if rows may differ in length."""
+    sample = _sample(lines)
     separator = _find_separator(sample)
-    widths = [len(_split(line, separator)) for line in sample]
-    width = typical_width(np.array(widths or [0]))
-
-    commented = set()
-
-    def content() -> Iterator[str]:
-        for number, line in enumerate(_lines(data), start=1):
-            if line.startswith(_MARKS) and is_comment(line, separator, width):
-                commented.add(number)
-                yield ""
-            else:
-                yield line
-
-    grid = build_grid(_rows(content(), separator), separator, ragged=ragged)
-    empty = tuple(line for line in grid.empty_lines if line not in commented)
-    above = takewhile(lambda line: line.startswith(_MARKS) or line.isspace(), _lines(data))
+    width = typical_width(np.array([len(_split(line, separator)) for line in sample] or [0]))
+    is_comment = find_comments(lines, separator, width)
+    text = pc.if_else(is_comment, "\n", lines.array) if is_comment.any() else lines.array
+    if b'"' in lines.data:
+        batches = (batch.to_pylist() for _, batch in _batches(text))
+        rows = gather_rows(_rows(chain.from_iterable(batches), separator))
+    else:
+        rows = (_split_unquoted(batch, first, separator) for first, batch in _batches(text))
+    grid = build_grid(rows, separator, ragged=ragged)
+    empty = tuple(line for line in grid.empty_lines if not is_comment[line - 1])
+    above = takewhile(lambda line: line.startswith(_MARKS) or line.isspace(), lines)
     comments = (line.strip("#% \t\n") for line in above if line.startswith(COMMENT_MARKS))
     return replace(grid, comments=tuple(filter(None, comments)), empty_lines=empty)
 
 
-def is_comment(line: str, separator: str, width: int) -> bool:
-    """Tell whether a line that starts with a comment mark is no row of a table.
+def find_marked(lines: Lines) -> Array:
+    """Tell which lines start as a comment does."""
+    return lines.matching(f" *({'|'.join(_MARKS)}).*", " " + "".join(_MARKS))
+
+
+def find_comments(lines: Lines, separator: str, width: int) -> Array:
+    """Tell which lines are comments in a table of a given width.
 
     '#1,0.5,2' and '#N/A,0.5,2' are rows, so a mark with no space after it starts a comment only on
     a line that does not fit the table.
     """
-    return bool(_PLAIN_COMMENT.match(line)) or len(_split(line, separator)) != width
+    found = find_marked(lines)
+    for at in np.flatnonzero(found).tolist():
+        line = lines[at]
+        found[at] = bool(_PLAIN_COMMENT.match(line)) or len(_split(line, separator)) != width
+    return found
 
 
 def commented_names(grid: Grid) -> list[str] | None:
@@ -67,8 +75,29 @@ def commented_names(grid: Grid) -> list[str] | None:
     return names if fits else None
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return (line.lstrip(" ") for line in io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+def _batches(text: pa.Array) -> Iterator[tuple[int, pa.Array]]:
+    """Yield runs of lines without their indents, each with the number of its first."""
+    step = max(1, _BATCH_BYTES * len(text) // text.nbytes)
+    for start in range(0, len(text), step):
+        yield start + 1, pc.ascii_ltrim(text.slice(start, step), " ")
+
+
+def _split_unquoted(text: pa.Array, first: int, separator: str) -> Rows:
+    """Return what `_rows` gives for lines without quotes, several times as fast."""
+    if separator == " ":
+        if pc.any(pc.match_substring(text, "#")).as_py():
+            text = pc.replace_substring_regex(text, r"[ \t]#[ \t].*", "")
+        text = pc.utf8_trim_whitespace(text)
+    else:
+        text = pc.ascii_rtrim(text, "\n")
+    has_cells = np.asarray(pc.binary_length(text)) > 0
+    text = text.filter(has_cells)
+    cells = (
+        pc.ascii_split_whitespace(text) if separator == " " else pc.split_pattern(text, separator)
+    )
+    widths = np.zeros(len(has_cells), int)
+    widths[has_cells] = pc.list_value_length(cells)
+    return Rows(cells.flatten(), first + np.arange(len(widths)), widths)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -105,16 +134,15 @@ def _split(line: str, separator: str) -> list[str]:
         return []
 
 
-def _sample(data: bytes) -> list[str]:
+def _sample(lines: Lines) -> list[str]:
     """Return the first lines that are neither blank nor plainly comments."""
     sample, size = [], 0
-    for line in _lines(data):
+    for line in lines:
         if line.strip(" \t\n;,|") and not _PLAIN_COMMENT.match(line):
             sample.append(line)
             size += len(line)
-            if len(sample) >= (
-                _SAMPLE_LINES if size < _SAMPLE_CHARACTERS else _FEWEST_SAMPLE_LINES
-            ):
+            enough = _SAMPLE_LINES if size < _SAMPLE_CHARACTERS else _FEWEST_SAMPLE_LINES
+            if len(sample) >= enough:
                 break
     return [line for line in sample if not line.startswith(COMMENT_MARKS)] or sample
 

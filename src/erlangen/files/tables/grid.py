@@ -1,8 +1,8 @@
 """A rectangle of text cells: what tables, edge lists and adjacency matrices are read from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -160,14 +160,35 @@ def typical_width(widths: Array) -> int:
     return int(np.bincount(widths, weights=1 + later).argmax())
 
 
-def build_grid(
-    rows: Iterable[tuple[int, list[str]]], separator: str, *, ragged: bool = False
-) -> Grid:
-    """Gather rows, each with its line number, into a grid.
+class Rows(NamedTuple):
+    """Some rows of a file, as they were split."""
+
+    cells: pa.Array  # row after row
+    lines: Array  # (rows,) line numbers in the file
+    widths: Array  # (rows,) cells in each, and 0 for a blank line
+
+
+def gather_rows(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Rows]:
+    """Turn lists of cells, each with its line number, into batches."""
+    cells: list[str] = []
+    lines, widths = [], []
+    for line, row in rows:
+        cells += row
+        lines.append(line)
+        widths.append(len(row))
+        if len(cells) >= _BATCH_CELLS:
+            yield Rows(pa.array(cells, pa.large_string()), np.array(lines), np.array(widths))
+            cells, lines, widths = [], [], []
+    yield Rows(pa.array(cells, pa.large_string()), np.array(lines, int), np.array(widths, int))
+
+
+def build_grid(batches: Iterable[Rows], separator: str, *, ragged: bool = False) -> Grid:
+    """Join rows into a grid.
 
     It is as wide as the longest row if rows may be `ragged`, and otherwise as a typical one.
     """
-    cells, lines, widths, blanks = _gather(rows)
+    cells, lines, widths = _join(batches)
+    blanks, lines, widths = lines[widths == 0], lines[widths > 0], widths[widths > 0]
     starts = np.cumsum(widths) - widths
     filled = np.asarray(pc.not_equal(cells, ""))
     if not filled.any():
@@ -177,7 +198,7 @@ def build_grid(
     margin = int(positions.min(where=filled, initial=len(cells))) - 1
     del positions
     first, last = lines[extents > 0][[0, -1]]
-    empty = {line for line in blanks if first < line < last}
+    empty = set(blanks[(first < blanks) & (blanks < last)].tolist())
     has_separators = (widths > 1) & bool(separator)
     empty.update(lines[(extents == 0) & ((lines < last) | has_separators)].tolist())
     lines, widths, starts, extents = (
@@ -195,24 +216,13 @@ def build_grid(
     return Grid(cells, kinds, lines, *spans, margin, separator, empty_lines=tuple(sorted(empty)))
 
 
-def _gather(rows: Iterable[tuple[int, list[str]]]) -> tuple[pa.Array, Array, Array, list[int]]:
-    """Return all cells, the line and width of each row that has any, and the other lines."""
-    batches, lines, widths, blanks, count = [], [], [], [], 0
-    batch: list[str] = []
-    for line, row in rows:
-        if row:
-            lines.append(line)
-            widths.append(len(row))
-            batch += row
-            if len(batch) >= _BATCH_CELLS:
-                count += len(batch)
-                limits.CELLS.check(count)
-                batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
-                batch = []
-        else:
-            blanks.append(line)
-    batches.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
-    return pa.concat_arrays(batches), np.array(lines, int), np.array(widths, int), blanks
+def _join(batches: Iterable[Rows]) -> Rows:
+    parts, count = [], 0
+    for batch in batches:
+        limits.CELLS.check(count := count + len(batch.cells))
+        parts.append((pc.utf8_trim_whitespace(batch.cells), batch.lines, batch.widths))
+    cells, lines, widths = zip(*parts, strict=True)
+    return Rows(pa.concat_arrays(cells), np.concatenate(lines), np.concatenate(widths))
 
 
 def classify(cells: pa.Array) -> Array:

@@ -1,6 +1,6 @@
-"""The lines of a text as an Arrow array, so that comments and empty rows are dropped in bulk."""
+"""The lines of a text, tested and taken in bulk."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,49 +8,60 @@ import numpy as np
 import pyarrow as pa
 
 from ..._typing import Array
-from .delimited import COMMENT_MARKS, is_comment
 from .grid import matches
 
-_MARK_BYTES = "".join(COMMENT_MARKS).encode()
+_BLOCK_BYTES = 2**18  # Searched at a time, so that the comparison stays in cache.
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """Lines that end at a line feed, or at the end of the text."""
+    """UTF-8 text in which every line ends with a line feed, and none holds a carriage return."""
 
     data: bytes
     offsets: Array  # (count + 1,) where each line starts, and where the last ends
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        """Find the lines of a text that is not empty."""
-        feeds = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
-        return cls(data, np.concatenate([[0], feeds + 1, [len(data)]]))
+        """Find the lines of a text with any line ends."""
+        if not data.isascii():
+            data.decode()  # Raises unless it is UTF-8, which Arrow takes on trust.
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not data.endswith(b"\n"):
+            data += b"\n"
+        codes = np.frombuffer(data, np.uint8)
+        ends = [
+            start + 1 + np.flatnonzero(codes[start : start + _BLOCK_BYTES] == ord("\n"))
+            for start in range(0, len(codes), _BLOCK_BYTES)
+        ]
+        return cls(data, np.concatenate([[0], *ends]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def starting_with(self, characters: bytes) -> Array:
-        """Tell which lines start with one of some characters."""
-        is_wanted = np.zeros(256, bool)
-        is_wanted[list(characters)] = True
-        return is_wanted[np.frombuffer(self.data, np.uint8)[self.offsets[:-1]]]
+    def __getitem__(self, at: int) -> str:
+        return self.data[self.offsets[at] : self.offsets[at + 1]].decode().lstrip(" ")
 
-    def comments(self, separator: str, width: int) -> Array:
-        """Tell which lines are comments in a table."""
-        found = self.starting_with(_MARK_BYTES)
-        for at in np.flatnonzero(found).tolist():
-            text = self.data[self.offsets[at] : self.offsets[at + 1]].decode().rstrip("\r\n")
-            found[at] = "\r" not in text and is_comment(text, separator, width)
-        return found
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
 
-    def blanks(self, separator: str, *, fewest_cells: int = 1) -> Array:
-        """Tell which lines hold nothing but empty cells."""
-        found = self.starting_with(f' \t\r\n"{separator}'.encode())
+    def first(self, count: int) -> Self:
+        """Return the first lines."""
+        return type(self)(self.data[: self.offsets[count]], self.offsets[: count + 1])
+
+    @property
+    def array(self) -> pa.Array:
+        """The lines as strings that share the text's memory."""
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
+
+    def matching(self, pattern: str, initials: str) -> Array:
+        """Tell which lines match a pattern. Only those that start with one of `initials` can."""
+        is_initial = np.zeros(256, bool)
+        is_initial[list(initials.encode())] = True
+        found = is_initial[np.frombuffer(self.data, np.uint8)[self.offsets[:-1]]]
         if found.any():
-            cell = r'[ \t]*(""[ \t]*)?'
-            pattern = rf"{cell}({re.escape(separator)}{cell}){{{fewest_cells - 1},}}\r?\n?"
-            found[found] = matches(self._take(found), pattern)
+            found[found] = matches(self.array.filter(found), f"(?:{pattern})\n")
         return found
 
     def joined(self, kept: Array) -> pa.Buffer:
@@ -59,9 +70,10 @@ class Lines:
         Arrow's threads may let go of a text after their call has returned. Were it Python's memory,
         that would take the GIL, and abort an interpreter that is exiting.
         """
-        size = np.diff(self.offsets)[kept].sum()
-        return pa.concat_arrays([self._take(kept)]).buffers()[2].slice(0, size)
-
-    def _take(self, kept: Array) -> pa.Array:
-        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
-        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers).filter(kept)
+        edges = np.flatnonzero(np.diff(kept, prepend=False, append=False))
+        runs = self.offsets[edges].reshape(-1, 2)
+        buffer = pa.allocate_buffer(np.diff(runs).sum())
+        source, target = memoryview(self.data), pa.FixedSizeBufferWriter(buffer)
+        for start, end in runs.tolist():
+            target.write(source[start:end])
+        return buffer

@@ -5,6 +5,7 @@ and only the others become cells of a grid. Whatever is irregular, and every fau
 grid of the whole file, which knows lines and columns.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from ..._typing import Array
 from .. import limits
 from ..cloud import PointCloud
 from ..columns import FEWEST_COUNTED_ROWS, LABEL_NAME, Request, select
-from .delimited import COMMENT_MARKS, read_delimited
+from .delimited import find_comments, find_marked, read_delimited
 from .grid import MALFORMED, MISSING_WORDS, NUMBER, WORD, Grid, classify
 from .header import find_data
 from .lines import Lines
@@ -32,15 +33,16 @@ _BLOCK_BYTES, _BLOCK_LINES = 2**22, 1000  # Arrow parses at least so much at a t
 
 def read_text(data: bytes, request: Request, header: bool | None) -> PointCloud:
     """Return the points in UTF-8 text."""
+    lines = Lines.of(data)
     with suppress(InputError, pa.ArrowInvalid):
-        if (cloud := _read_regular(data, request, header)) is not None:
+        if (cloud := _read_regular(lines, request, header)) is not None:
             return cloud
-    return read_table(read_delimited(data), request, header)
+    return read_table(read_delimited(lines), request, header)
 
 
-def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCloud | None:
+def _read_regular(lines: Lines, request: Request, header: bool | None) -> PointCloud | None:
     """Return what `read_table` would, or None unless each row of the body is a full line."""
-    if not data or (head := _head(lines := Lines.of(data))) is None:
+    if (head := _head(lines)) is None:
         return None
     start, names = find_data(head, header)
     if 2 * start > len(head):
@@ -70,9 +72,6 @@ def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCl
         return None
     rest = _grid(table.select(others.tolist()), numbers, sample.separator)
     if len(others):
-        # An indented comment would pass for a label.
-        if any(pc.any(pc.starts_with(rest.cells, mark)).as_py() for mark in COMMENT_MARKS):
-            return None
         for at, reason in zip(others, column_reasons(rest, names, others), strict=True):
             reasons[at] = reason
 
@@ -91,25 +90,27 @@ def _read_regular(data: bytes, request: Request, header: bool | None) -> PointCl
 
 def _head(lines: Lines) -> Grid | None:
     """Return the grid of the first lines, or None if those are nearly all there are."""
-    ends = lines.offsets[1:][~lines.starting_with(b"#%\r\n")][:_HEAD_LINES]
-    if len(ends) < _HEAD_LINES:
+    is_filled = ~find_marked(lines) & (np.diff(lines.offsets) > 1)
+    counts = np.flatnonzero(is_filled)[:_HEAD_LINES] + 1
+    if len(counts) < _HEAD_LINES:
         return None
-    count = max(_FEWEST_HEAD_LINES, int(np.sum(ends < ends[0] + _HEAD_BYTES)))
-    text = lines.data[: ends[count - 1]]
-    # A carriage return alone ends a line of the grid, which would then number them otherwise.
-    return read_delimited(text) if text.count(b"\r") == text.count(b"\r\n") else None
+    ends = lines.offsets[counts]
+    taken = max(_FEWEST_HEAD_LINES, int(np.sum(ends < ends[0] + _HEAD_BYTES)))
+    return read_delimited(lines.first(counts[taken - 1]))
 
 
 def _find_rows(lines: Lines, sample: Grid) -> tuple[Array, Array]:
     """Tell which lines are the rows from `sample` on, and return the numbers of the empty ones."""
     separator = sample.separator
     in_body = np.arange(1, len(lines) + 1) >= sample.lines[0]
-    is_blank = in_body & lines.blanks(separator)
-    is_row = in_body & ~is_blank & ~lines.comments(separator, sample.width)
+    cell = r'[ \t]*(""[ \t]*)?'
+    is_blank = in_body & lines.matching(
+        f"{cell}({re.escape(separator)}{cell})*", f' \t\n"{separator}'
+    )
+    is_row = in_body & ~is_blank & ~find_comments(lines, separator, sample.width)
     # Below the last row, only separators show that a row was meant.
-    below = slice(np.flatnonzero(is_row)[-1], None)
-    if is_blank[below].any():
-        is_blank[below] &= lines.blanks(separator, fewest_cells=2)[below] & (separator != " ")
+    for at in range(np.flatnonzero(is_row)[-1] + 1, len(lines)):
+        is_blank[at] &= separator != " " and separator in lines[at]
     return is_row, np.flatnonzero(is_blank) + 1
 
 

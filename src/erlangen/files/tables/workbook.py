@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import limits
 from ..source import choose_key, parsing
-from .grid import NUMBER_PATTERN, Grid, build_grid
+from .grid import NUMBER_PATTERN, Grid, build_grid, gather_rows
 
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
 
@@ -34,7 +34,9 @@ def read_sheet(path: Path, key: str | None) -> tuple[str, Grid]:
             sheet = book[choose_key(dict.fromkeys(used, ""), tables or used, key)]
             rows = (["" if value is None else str(value) for value in row] for row in sheet.values)
             # A sheet's rows end at their last value, so a long one shows no mistake.
-            return sheet.title, build_grid(enumerate(rows, start=1), separator="", ragged=True)
+            return sheet.title, build_grid(
+                gather_rows(enumerate(rows, 1)), separator="", ragged=True
+            )
 
 
 def _holds_table(sheet: Any) -> bool:
