@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from .._errors import InputError
-from . import clouds, fields, networks
+from . import apply, compare, detect, embed, symmetries
 from .options import Command
 from .terminal import checked_output, warn
 
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (clouds.detect, clouds.apply, fields.symmetries, networks.embed, networks.compare):
+for command in (detect.detect, apply.apply, symmetries.symmetries, embed.embed, compare.compare):
     app.command(cls=Command)(command)
 
 

@@ -1,4 +1,4 @@
-"""Fits as the command states them: in words that name its flags, and as JSON records."""
+"""Results as the command states them: in words that name its flags, and as JSON records."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -42,13 +43,15 @@ def describe_all(fits: Sequence[Fit], n_unplaced: int) -> str:
     """Return the summaries of several orbits, under a line that counts them."""
     if not fits:
         return "No orbit. Without --all, the summary says what the cloud looks like."
-    lines = [f"Found {len(fits)} orbit{'s' * (len(fits) > 1)}. Rows on none: {n_unplaced:,}."]
+    noun = "orbit" if len(fits) == 1 else "orbits"
+    lines = [f"Found {len(fits)} {noun}. Rows on none: {n_unplaced:,}."]
     for number, fit in enumerate(fits, 1):
         lines += ["", f"Orbit {number}", *(f"  {line}" for line in fit.summary().splitlines())]
     return "\n".join([*lines, ""])
 
 
 def action_record(fit: Fit) -> dict[str, Any]:
+    """Return the keys that `detect` and `apply` share."""
     representation = fit.representation
     weights = representation.weights if representation else None
     return {
@@ -60,6 +63,7 @@ def action_record(fit: Fit) -> dict[str, Any]:
 
 
 def fit_record(fit: Fit) -> dict[str, Any]:
+    """Return all that `detect` says of one fit."""
     return action_record(fit) | {
         "order": fit.order,
         "residual": fit.residual,
@@ -93,6 +97,7 @@ def _motion_record(fit: Fit) -> dict[str, Any] | None:
 
 
 def cloud_record(cloud: PointCloud) -> dict[str, Any]:
+    """Return the account of what was read."""
     return {
         "n_points": cloud.points.shape[0],
         "n_features": cloud.points.shape[1],
@@ -103,3 +108,12 @@ def cloud_record(cloud: PointCloud) -> dict[str, Any]:
         "key": cloud.key,
         "hint": cloud.hint or None,
     }
+
+
+def with_keys(answer: str | dict[str, Any], files: list[Path], graphs: list[Any]) -> Any:
+    """Name the array or sheet that was read from each file that holds several."""
+    keys = [graph["key"] if "key" in graph.attributes() else None for graph in graphs]
+    if isinstance(answer, dict):
+        return answer | ({"key": keys[0]} if len(files) == 1 else {"keys": keys or None})
+    notes = [f"Read {file} from {key!r}." for file, key in zip(files, keys, strict=False) if key]
+    return "\n".join([answer, *notes])

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
+GRAPH_FORMATS = "An edge list, an adjacency matrix, GML, GraphML, Pajek or Matrix Market."
+
 
 class Command(TyperCommand):
     """A command whose ``--time`` may stand alone. Typer has no option with an optional value."""
@@ -28,6 +30,9 @@ def output(metavar: str, description: str) -> Any:
     return typer.Option(metavar=metavar, help=description, readable=False)
 
 
+PointsFile = Annotated[
+    Path, source("FILE", "A table, an array file or a folder of images; a point in a row.")
+]
 Key = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The array, sheet or network, where a file has several."),
@@ -35,6 +40,10 @@ Key = Annotated[
 Columns = Annotated[
     str | None,
     typer.Option(metavar="LIST", help='The columns to use, such as "x,y", "x:z" or "2,4-6".'),
+]
+EdgeColumns = Annotated[
+    str | None,
+    typer.Option(metavar="LIST", help="The source, target and weight columns of an edge list."),
 ]
 Header = Annotated[
     bool | None,

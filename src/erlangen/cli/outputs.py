@@ -51,9 +51,12 @@ class Outputs:
                 writer(self.paths[option])
             self.written[option] = str(self.paths[option])
 
-    def write_pictures(self, figure: "Callable[[], Figure]", page: Callable[[], str]) -> None:
-        """Make and write the plot and the report, if they were asked for."""
+    def write_plot(self, figure: "Callable[[], Figure]") -> None:
+        """Draw and write the figure, if it was asked for."""
         self.write("plot", lambda path: _save_figure(figure(), path))
+
+    def write_report(self, page: Callable[[], str]) -> None:
+        """Make and write the report, if it was asked for."""
         self.write("report", lambda path: _save_page(page(), path))
 
     def conclude(self, answer: str | dict[str, Any]) -> None:

@@ -86,7 +86,8 @@ def write_rows(
     if masks is not None:
         table["orbit"] = orbits
     names = [name for fit in fits for name in _coordinate_names(fit.model.orbit.group)]
-    for name in [*names, *["uncertainty"] * uncertainty, *["distance"] * distances]:
+    extras = {"uncertainty": uncertainty, "distance": distances}
+    for name in names + [name for name, wanted in extras.items() if wanted]:
         table[name] = np.full(len(rows), np.nan)
 
     for number, (fit, mask) in enumerate(zip(fits, on, strict=True), 1):
@@ -95,7 +96,8 @@ def write_rows(
         points, when = cloud.points, time
         if not mask.all():
             points = points[mask]
-            when = None if time is None else np.flatnonzero(mask) if time is True else time[mask]
+            if time is not None:
+                when = np.flatnonzero(mask) if time is True else time[mask]
         names = _coordinate_names(fit.model.orbit.group)
         columns = dict(zip(names, fit.transform(points, time=when).T, strict=True))
         if uncertainty:

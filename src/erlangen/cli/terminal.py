@@ -12,6 +12,7 @@ from typing import Any
 import typer
 
 from .._errors import InputError
+from .._progress import reporting
 from .._text import printable
 
 
@@ -61,25 +62,10 @@ def is_watched() -> bool:
 
 
 @contextmanager
-def working(description: str) -> Iterator[None]:
-    """Show the progress of a step, and then its warnings as plain notes."""
-    with warnings.catch_warnings(record=True) as caught, _progress(description):
+def working(description: str, *, shown: bool = True) -> Iterator[None]:
+    """Show on a terminal that a step goes on, and then its warnings as plain notes."""
+    spinner = reporting(description, shown and is_watched())
+    with warnings.catch_warnings(record=True) as caught, spinner:
         yield
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         warn(f"Warning: {message}")
-
-
-@contextmanager
-def _progress(description: str) -> Iterator[None]:
-    """Show a moving bar and the time taken on a terminal, and erase them afterwards."""
-    if not is_watched():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    columns = description, BarColumn(), TimeElapsedColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        progress.add_task(description, total=None)
-        yield

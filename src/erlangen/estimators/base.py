@@ -18,7 +18,16 @@ from ..orbits.inference.fourier import HomogeneousSpace
 
 
 class NoOrbitWarning(UserWarning):
-    """The training points have no symmetry, so an estimator uses the trivial group."""
+    """The training points have no symmetry, so an estimator uses the trivial group.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> blob = np.random.default_rng(0).exponential(size=(100, 3))
+    >>> with warnings.catch_warnings(action="ignore", category=er.NoOrbitWarning):
+    ...     er.OrbitCoordinates().fit(blob).fit_.verdict
+    'none'
+    """
 
 
 class OrbitEstimator(BaseEstimator):
@@ -30,10 +39,10 @@ class OrbitEstimator(BaseEstimator):
 
     def _validate(self, X: Any, *y: Any, reset: bool, **options: Any) -> Any:
         """Check as scikit-learn does, after flattening a stack of images or volumes."""
-        if not reset:
-            check_is_fitted(self, "fit_")
         if reset:
             options |= {"ensure_min_samples": MIN_POINTS, "ensure_min_features": 2}
+        else:
+            check_is_fitted(self, "fit_")
         try:
             if not hasattr(X, "shape"):
                 X = np.asarray(X)
@@ -46,10 +55,15 @@ class OrbitEstimator(BaseEstimator):
         except ValueError as error:
             raise InputError(str(error)) from error
 
+    def _rng(self) -> np.random.Generator:
+        """Return the source of a fit's random choices, which by default repeats itself."""
+        if self.random_state is None:
+            return np.random.default_rng(0)
+        return generator(self.random_state)
+
     def _detect(self, X: Array, consequence: str) -> None:
         """Set `fit_`, and say what follows if there is no group."""
-        seed = 0 if self.random_state is None else generator(self.random_state)
-        fit = detect(X, self.group, noise=self.noise, rng=seed)
+        fit = detect(X, self.group, noise=self.noise, rng=self._rng())
         self.fit_ = fit = replace(
             fit, columns=tuple(getattr(self, "feature_names_in_", ())), row_shape=self._row_shape
         )
@@ -57,8 +71,8 @@ class OrbitEstimator(BaseEstimator):
         if fit.representation is None:
             warnings.warn(f"{fit.reason} {consequence}", NoOrbitWarning, stacklevel=3)
         else:
-            turned = Representation(fit.representation.group, fit.representation.irreps)
-            self._space = HomogeneousSpace(turned, fit.base[: turned.dim])
+            moving = Representation(fit.representation.group, fit.representation.irreps)
+            self._space = HomogeneousSpace(moving, fit.base[: moving.dim])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -61,30 +61,68 @@ class OrbitCoordinates(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OrbitE
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Detect the orbit of `X`, shape (N, n) or (N, ...). `y` is ignored."""
+        """Detect the orbit of some points.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+        y : ignored
+
+        Examples
+        --------
+        >>> t = np.linspace(0, 2 * np.pi, 50, endpoint=False)
+        >>> X = np.column_stack([np.cos(t), np.sin(t)])
+        >>> OrbitCoordinates().fit(X).fit_.verdict
+        'orbit'
+        """
         if self.output not in ("group", "continuous"):
             raise InputError(f"output must be 'group' or 'continuous'; got {self.output!r}.")
         X = self._validate(X, reset=True)
         self._detect(X, "Every point gets the same coordinates.")
-        self._acting = self.fit_.group or as_group((*self.fit_.requested, "SO(2)")[0])
+        self._group = self.fit_.group or as_group((*self.fit_.requested, "SO(2)")[0])
         self._chart = None
         if self.output == "continuous":
-            plain = self._space or HomogeneousSpace.defining(self._acting)
-            self._chart = plain.smallest()
-        self._n_features_out = self._written(self._acting.identity).size
+            space = self._space or HomogeneousSpace.defining(self._group)
+            self._chart = space.smallest()
+        self._n_features_out = self._encode(self._group.identity).size
         return self
 
     def transform(self, X: Any) -> Array:
-        """Return the coordinates of each row of `X`."""
+        """Return the coordinates of each row of `X`.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+
+        Examples
+        --------
+        >>> t = np.linspace(0, 2 * np.pi, 50, endpoint=False)
+        >>> X = np.column_stack([np.cos(t), np.sin(t)])
+        >>> OrbitCoordinates().fit(X).transform(X).shape
+        (50, 1)
+        """
         X = self._validate(X, reset=False)
         if self._space is None:
-            return self._written(np.tile(self._acting.identity, (X.shape[0], 1)))
-        return self._written(self.fit_.transform(X))
+            return self._encode(np.tile(self._group.identity, (X.shape[0], 1)))
+        return self._encode(self.fit_.transform(X))
 
     def inverse_transform(self, X: Any) -> Array:
         """Return the points of the orbit, shape (N, n), for rows of coordinates.
 
         Continuous coordinates need not be exact, as when another model has predicted them.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, d)
+            Coordinates, as `transform` gives them.
+
+        Examples
+        --------
+        >>> t = np.linspace(0, 2 * np.pi, 50, endpoint=False)
+        >>> X = np.column_stack([np.cos(t), np.sin(t)])
+        >>> model = OrbitCoordinates().fit(X)
+        >>> np.allclose(model.inverse_transform(model.transform(X)), X)
+        True
         """
         check_is_fitted(self, "fit_")
         rows = as_points(X, "coordinates")
@@ -94,5 +132,5 @@ class OrbitCoordinates(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OrbitE
             return np.tile(self.fit_.center, (len(rows), 1))
         return self.fit_.inverse_transform(self._chart.locate(rows) if self._chart else rows)
 
-    def _written(self, elements: Array) -> Array:
+    def _encode(self, elements: Array) -> Array:
         return self._chart.points(elements) if self._chart else elements

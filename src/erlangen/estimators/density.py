@@ -1,13 +1,14 @@
 """Density estimation and augmentation with a detected symmetry."""
 
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._checks import positive
 from .._errors import InputError
 from .._typing import Array
 from ..orbits.data.chunks import map_rows, take
@@ -15,7 +16,7 @@ from ..orbits.models.noise import Gaussian
 from .base import OrbitEstimator, generator
 from .mixtures import Atoms, NoisyOrbit, likeliest_bandwidth, predictive_noise
 
-_ATOMS = 8192  # moved points that stand for the orbit-averaged measure
+_FEWEST_ATOMS, _MOST_ATOMS = 256, 8192  # moved points that stand for the orbit-averaged measure
 _ATOM_ENTRIES = 2**24  # fewer of them for images: 128 MB
 
 
@@ -75,12 +76,23 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Detect the symmetry of `X`, shape (N, n) or (N, ...). `y` is ignored."""
-        given = self.bandwidth
+        """Detect the symmetry of some points, and estimate their density.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+        y : ignored
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = er.datasets.random_orbit("SO(2)", (1, 2), noise=0.02, rng=0).points
+        >>> OrbitDensity().fit(X).source_
+        'orbit'
+        """
+        given = None if self.bandwidth is None else positive(self.bandwidth, "bandwidth")
         if self.source not in ("auto", "orbit", "cloud"):
             raise InputError(f"source must be 'auto', 'orbit' or 'cloud'; got {self.source!r}.")
-        if given is not None and not (isinstance(given, Real) and 0 < float(given) < np.inf):
-            raise InputError(f"bandwidth must be None or a positive number; got {given!r}.")
         X = self._validate(X, reset=True)
         self._detect(X, "The density is a plain kernel estimate.")
         fit = self.fit_
@@ -102,8 +114,8 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
 
     def _atoms(self, X: Any) -> Array:
         """Keep some points, and return their copies moved evenly along their orbits."""
-        fit, rng = self.fit_, generator(0 if self.random_state is None else self.random_state)
-        size = int(np.clip(_ATOM_ENTRIES // X.shape[1], 256, _ATOMS))
+        fit, rng = self.fit_, self._rng()
+        size = int(np.clip(_ATOM_ENTRIES // X.shape[1], _FEWEST_ATOMS, _MOST_ATOMS))
         points = rng.permutation(take(X, np.sort(rng.permutation(X.shape[0])[:size])).astype(float))
         if fit.group is None:
             self._points = np.where(np.isnan(points), fit.center, points)
@@ -119,16 +131,56 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         return fit.act(fit.group.grid(len(order))[order], np.tile(self._points, (copies, 1)))
 
     def score_samples(self, X: Any) -> Array:
-        """Return the log-density at each row of `X`, with respect to volume in the input space."""
+        """Return the log-density at each row of `X`, with respect to volume in the input space.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = er.datasets.random_orbit("SO(2)", (1, 2), noise=0.02, rng=0).points
+        >>> near, far = OrbitDensity().fit(X).score_samples([X[0], X[0] + 1])
+        >>> bool(near > far)
+        True
+        """
         X = self._validate(X, reset=False)
         return map_rows(self._model.log_density, X, ())
 
     def score(self, X: Any, y: Any = None) -> float:
-        """Return the total log-likelihood of `X`, as `sklearn.neighbors.KernelDensity` does."""
+        """Return the total log-likelihood of `X`, as `sklearn.neighbors.KernelDensity` does.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+        y : ignored
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = er.datasets.random_orbit("SO(2)", (1, 2), noise=0.02, rng=0).points
+        >>> model = OrbitDensity().fit(X)
+        >>> model.score(X) > model.score(X + 1)
+        True
+        """
         return float(self.score_samples(X).sum())
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> Array:
-        """Draw new points, shape (n_samples, n)."""
+        """Draw new points, shape (n_samples, n).
+
+        Parameters
+        ----------
+        n_samples : int
+        random_state : int, RandomState or Generator, optional
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = er.datasets.random_orbit("SO(2)", (1, 2), noise=0.02, rng=0).points
+        >>> OrbitDensity().fit(X).sample(5, random_state=0).shape
+        (5, 4)
+        """
         check_is_fitted(self, "fit_")
         if not (isinstance(n_samples, Integral) and int(n_samples) > 0):
             raise InputError(f"n_samples must be a whole number, 1 or more; got {n_samples!r}.")

@@ -91,10 +91,9 @@ class NoisyOrbit:
         tangents = np.einsum(
             "aij,nj->nai", self.space.representation.generators, self.space.points(elements)
         )
-        sharpness, speeds = np.log(
-            np.linalg.eigvalsh([information, tangents @ tangents.mT])[..., -dim:] + 1e-300
-        ).sum(axis=-1)
-        share = (dim * np.log(2 * np.pi) + speeds - sharpness) / 2 - self._log_volume
+        spectra = np.linalg.eigvalsh([information, tangents @ tangents.mT])[..., -dim:]
+        log_information, log_metric = np.log(spectra + 1e-300).sum(axis=-1)
+        share = (dim * np.log(2 * np.pi) + log_metric - log_information) / 2 - self._log_volume
         return peak + np.minimum(share, 0) + noise.row_terms(rows)
 
     @cached_property
@@ -110,14 +109,12 @@ class NoisyOrbit:
 
     @cached_property
     def _atoms(self) -> Atoms | None:
-        model, (grid, probes) = (
-            self.model,
-            (points @ self.model.orbit.matrix.T for points in self._standard),
-        )
+        """The grid that resolves the noise, or None if Laplace's method is the better."""
+        model = self.model
+        grid, probes = (points @ model.orbit.matrix.T for points in self._standard)
         if not isinstance(model.noise, Gaussian):
-            return Atoms(
-                model.span.embed(grid[: _GRID_SIZES[min(self.space.orbit.dim, 3)]]), model.noise
-            )
+            size = _GRID_SIZES[min(self.space.orbit.dim, 3)]
+            return Atoms(model.span.embed(grid[:size]), model.noise)
         width = np.mean(model.noise.deviations / model.span.scale)
         for size in _GRID_SIZES:
             # The last grid need only beat Laplace's method, which fails as the width grows.

@@ -11,7 +11,7 @@ from .._typing import Array
 from ..orbits.data.chunks import map_rows
 from ..orbits.inference.fourier import FourierBasis, has_fourier_basis
 from ..orbits.inference.monomials import MonomialBasis
-from .base import OrbitEstimator, generator
+from .base import OrbitEstimator
 from .series import fit_series
 
 _SEARCHED = 600  # functions: weights to 300 on a circle and 13 on T^2, spins to 7 on SO(3)
@@ -69,7 +69,20 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Detect the orbit of `X`, shape (N, n) or (N, ...), and regress `y`, (N,) or (N, t)."""
+        """Detect the orbit of some points, and fit a series on it to each target.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+        y : array_like of shape (N,) or (N, n_targets)
+
+        Examples
+        --------
+        >>> t = np.linspace(0, 2 * np.pi, 50, endpoint=False)
+        >>> X = np.column_stack([np.cos(t), np.sin(t)])
+        >>> HarmonicRegressor().fit(X, np.cos(3 * t)).bandwidth_
+        3.0
+        """
         given = self.bandwidth
         if given is not None and not (isinstance(given, Real) and 0 <= float(given) < np.inf):
             raise InputError(f"bandwidth must be None or a number, 0 or more; got {given!r}.")
@@ -87,13 +100,12 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
             basis = kind.of(self._space, size, np.inf if given is None else given)
             if given is not None and len(basis.frequencies) > _MOST:
                 raise InputError(f"bandwidth={given} needs over {_MOST:,} functions; lower it.")
-            rng = generator(0 if self.random_state is None else self.random_state)
             coefficients, sizes = fit_series(
                 basis,
                 basis.frequencies,
                 self.fit_.transform(X),
                 targets,
-                rng,
+                self._rng(),
                 truncate=given is None,
             )
             self._basis = basis.leading(sizes.max())
@@ -104,7 +116,19 @@ class HarmonicRegressor(MultiOutputMixin, RegressorMixin, OrbitEstimator):
         return self
 
     def predict(self, X: Any) -> Array:
-        """Return the series at the nearest point of the orbit to each row of `X`."""
+        """Return the series at the nearest point of the orbit to each row of `X`.
+
+        Parameters
+        ----------
+        X : array_like of shape (N, n) or (N, ...)
+
+        Examples
+        --------
+        >>> t = np.linspace(0, 2 * np.pi, 50, endpoint=False)
+        >>> X = np.column_stack([np.cos(t), np.sin(t)])
+        >>> HarmonicRegressor().fit(X, np.cos(3 * t)).predict([[-1, 0]]).round(3)
+        array([-1.])
+        """
         X = self._validate(X, reset=False)
         if (basis := self._basis) is None:
             return np.ones((X.shape[0], 1)) @ self.coef_.T

@@ -57,9 +57,9 @@ def fit_series(
             terms = solve_triangular(factor, moment - held_moment, lower=True)
             held = solve_triangular(factor, held_gram, lower=True)
             held = solve_triangular(factor, held.T, lower=True)
-            pull = (2 * np.tril(held, -1) + np.diag(np.diag(held))) @ terms
-            pull -= 2 * solve_triangular(factor, held_moment, lower=True)
-            errors[:, column] += np.cumsum(terms * pull, axis=0)[sizes - 1]
+            slopes = (2 * np.tril(held, -1) + np.diag(np.diag(held))) @ terms
+            slopes -= 2 * solve_triangular(factor, held_moment, lower=True)
+            errors[:, column] += np.cumsum(terms * slopes, axis=0)[sizes - 1]
 
     tied = errors <= errors.min(axis=(0, 1)) + _TIED * len(targets)
     lengths, columns = np.divmod(tied.reshape(-1, width).argmax(axis=0), len(penalties))

@@ -43,9 +43,9 @@ class Condition:
     def weights(self) -> Array:
         """A weight for each point, lower where the Jacobian is uncertain or unusually steep."""
         variances = (self.jet.jacobian_errors**2).sum(axis=(2, 3)).mean(axis=0)
-        doubt = variances / (np.quantile(variances, 0.5) or variances.mean() or 1)
+        uncertainty = variances / (np.quantile(variances, 0.5) or variances.mean() or 1)
         steepness = self._sizes / (np.quantile(self._sizes, 0.75) or self._sizes.mean() or 1)
-        return 1 / (1 + steepness + doubt)
+        return 1 / (1 + steepness + uncertainty)
 
     def defects(self, library: Library, draw: int | None = None) -> Array:
         """Return the weighted defects (M * m, size) of a library, with one draw of error added."""
@@ -64,28 +64,29 @@ class Condition:
             defects -= affine @ (affine.T @ defects)
         return defects.reshape(-1, library.size)
 
-    def yardstick(self, library: Library) -> Array:
+    def reference_form(self, library: Library) -> Array:
         """Return the quadratic form of the defect that a field unrelated to F would have."""
         return library.gram(self.points, self.weights * self._sizes, self.chart.whiten)
 
     def admissible(self, library: Library) -> Array:
-        """Return the fields that stay in the data's span, orthonormal in the yardstick."""
+        """Return the fields that stay in the data's span, orthonormal in the reference form."""
         chart, basis = self.chart, np.eye(library.size)
         if chart.rank < len(chart.center):
             spreads = np.tile(library.chart.spreads, len(chart.center) // len(library.chart.center))
             normal = (np.eye(len(chart.center)) - chart.whiten @ chart.lift) / spreads
             values, vectors = np.linalg.eigh(library.gram(self.points, self.weights, normal))
             basis = vectors[:, values < (10 * DEPENDENT) ** 2 * self.weights.sum()]
-        values, vectors = np.linalg.eigh(basis.T @ self.yardstick(library) @ basis)
-        felt = values > DEPENDENT**2 * values.max(initial=0)  # The others vanish on the data.
-        return basis @ (vectors[:, felt] / np.sqrt(values[felt]))
+        values, vectors = np.linalg.eigh(basis.T @ self.reference_form(library) @ basis)
+        nonzero = values > DEPENDENT**2 * values.max(initial=0)  # The others vanish on the data.
+        return basis @ (vectors[:, nonzero] / np.sqrt(values[nonzero]))
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     """Fields in order of their expected defect: the solutions of ``(S + N) c = delta^2 G c``.
 
-    S is the squared defect, N is what the jet's error alone would give, and G is the yardstick.
+    S is the squared defect, N is what the jet's error alone would give, and G is the
+    reference form: the squared defect of a field unrelated to the function.
 
     Attributes
     ----------
@@ -103,7 +104,7 @@ class Spectrum:
 
     @classmethod
     def solve(cls, condition: Condition, library: Library, basis: Array) -> "Spectrum":
-        """Return the spectrum of a basis that is orthonormal in the yardstick."""
+        """Return the spectrum of a basis that is orthonormal in the reference form."""
         defects = condition.defects(library)
         draws = range(min(_FORM_DRAWS, len(condition.jet.value_errors)))
         errors = (condition.defects(library, draw) - defects for draw in draws)

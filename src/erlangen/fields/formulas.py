@@ -115,7 +115,9 @@ def write(terms: Array, library: Library, columns: Sequence[str]) -> str:
         row, column = divmod(at, len(names))
         powers = [(names[variables[i]], len(list(run))) for i, run in groupby(monomials[row])]
         number = f"{abs(terms[row, column]):.{_DIGITS}g}"
-        words += ["-" if terms[row, column] < 0 else "+", *[number] * (number != "1")]
+        words.append("-" if terms[row, column] < 0 else "+")
+        if number != "1":
+            words.append(number)
         words += [name if power == 1 else f"{name}^{power}" for name, power in powers]
         words.append(f"d/d{names[column]}")
     hidden = np.count_nonzero(sizes) - len(largest)

@@ -30,7 +30,7 @@ def by_degree(condition: Condition, library: Library) -> tuple[Spectrum, list[Ca
         basis = condition.admissible(stage)
         if exact:
             multiples = np.vstack([_multiples(each.fields, stage) for each in exact])
-            known = multiples @ condition.yardstick(stage) @ basis
+            known = multiples @ condition.reference_form(stage) @ basis
             known /= np.linalg.norm(known, axis=1, keepdims=True)
             _, sizes, rows = np.linalg.svd(known, full_matrices=False)
             # Relations between the multiples hold only to within the generators' error.

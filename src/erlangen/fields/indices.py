@@ -16,7 +16,7 @@ from .._typing import Array
 from ..groups.linalg import complement, polar
 from .chart import Chart
 from .monomials import Monomials
-from .regression import KernelBasis, Ridge, gradient_axes, inverse_multiquadric, spread_out
+from .regression import KernelBasis, Ridge, covering_points, gradient_axes, inverse_multiquadric
 
 _MAX_INDICES = 6
 _START_ROWS, _START_ROUNDS, _START_PENALTY = 1000, 6, 3e-3
@@ -87,8 +87,8 @@ def _important_axes(features: Array, y: Array) -> Array:
         slopes = kernel**3
         np.fill_diagonal(kernel, 1 + _START_PENALTY)
         weights = cho_solve(cho_factor(kernel.T, check_finite=False), y.astype(np.float32))
-        pulls = slopes @ np.hstack([weights, weights * points], dtype=np.float32)
-        gradients = (pulls[:, 1:] - pulls[:, :1] * points) @ metric.T
+        moments = slopes @ np.hstack([weights, weights * points], dtype=np.float32)
+        gradients = (moments[:, 1:] - moments[:, :1] * points) @ metric.T
         # The mean gradient is the index that is easy to find, and it would crowd out the others.
         sizes, axes = gradient_axes(gradients - 0.8 * gradients.mean(axis=0))
         metric = axes * (sizes / sizes[0]) ** 0.7
@@ -99,7 +99,7 @@ def _rescale(features: Array, y: Array, link: _Link) -> _Link:
     """Choose the kernel's centres and its width along each index afresh."""
     slopes, axes = gradient_axes(link.slopes(features))
     directions, scales = link.directions @ axes, np.sqrt(slopes / slopes[0])
-    centers = spread_out(features @ directions * scales, len(link.centers))
+    centers = covering_points(features @ directions * scales, len(link.centers))
     fits = (_Link.fit(features, y, directions, centers, scales / width) for width in _WIDTHS)
     return min(link, *fits, key=_cost)
 
@@ -114,26 +114,28 @@ def _descend(features: Array, y: Array, link: _Link) -> _Link:
         overlap = link.design.T @ tangent
         own = link.design.T @ link.design + link.ridge.penalties * np.eye(len(overlap))
         normal = tangent.T @ tangent - overlap.T @ np.linalg.solve(own, overlap)
-        pull = tangent.T @ link.ridge.residuals
+        gradient = tangent.T @ link.ridge.residuals
         for _ in range(3):
             damped = normal + damping * np.diag(normal.diagonal() + 1e-12)
-            turn = others @ np.linalg.solve(damped, pull).reshape(others.shape[1], -1)
+            turn = others @ np.linalg.solve(damped, gradient).reshape(others.shape[1], -1)
             trial = _Link.fit(features, y, polar(link.directions + turn), link.centers, link.scales)
             if trial.cost < link.cost:
                 break
             damping = 10 * max(damping, 1e-2)
-        gain = link.cost - trial.cost
-        if gain > 0:
+        decrease = link.cost - trial.cost
+        if decrease > 0:
             link, damping = trial, damping / 5
-        if gain < 0.1 * len(pull):
+        if decrease < 0.1 * len(gradient):
             break
-    return _rescale(features, y, link) if link.cost < rescaled.cost - len(pull) else link
+    return _rescale(features, y, link) if link.cost < rescaled.cost - len(gradient) else link
 
 
-def _settle(features: Array, y: Array, directions: Array) -> _Link:
+def _fit_near(features: Array, y: Array, directions: Array) -> _Link:
     """Return the best fit near some directions."""
     count = directions.shape[1]
-    centers = spread_out(features @ directions, min(_CENTERS_PER_INDEX * count, 200, len(y) // 4))
+    centers = covering_points(
+        features @ directions, min(_CENTERS_PER_INDEX * count, 200, len(y) // 4)
+    )
     return _descend(features, y, _Link.fit(features, y, directions, centers, np.ones(count) / 3))
 
 
@@ -144,7 +146,7 @@ def _grow(features: Array, y: Array, link: _Link, axes: Array, patience: int) ->
         known = links[-1].directions
         rest = axes[:, :count] - known @ (known.T @ axes[:, :count])
         new = np.linalg.svd(rest, full_matrices=False)[0][:, :1]
-        links.append(_settle(features, y, np.hstack([known, new])))
+        links.append(_fit_near(features, y, np.hstack([known, new])))
         if min(links, key=_cost) not in links[-patience:]:
             break
     return _prune(features, y, min(links, key=_cost))
@@ -154,7 +156,7 @@ def _prune(features: Array, y: Array, link: _Link) -> list[_Link]:
     """Drop the flattest index while that lowers the cost. Return the best fit, and the next one."""
     while link.count > 1:
         axes = gradient_axes(link.slopes(features))[1]
-        smaller = _settle(features, y, link.directions @ axes[:, :-1])
+        smaller = _fit_near(features, y, link.directions @ axes[:, :-1])
         if smaller.cost > link.cost:
             return [link, smaller]
         link = smaller
@@ -181,7 +183,7 @@ def _block_invariants(points: Array, index: Array, blocks: int) -> Array:
 
 def index_bases(
     z: Array, y: Array, points: Array, blocks: int, to_beat: float
-) -> list["IndexBasis"]:
+) -> list["_IndexBasis"]:
     """Return the best model, and the one with an index fewer if that comes close.
 
     A weak last index may be no index, but the part of some other term that it can imitate.
@@ -199,24 +201,24 @@ def index_bases(
     chart = Chart.of(quadratics)
     features = chart.coordinates(quadratics)
     axes = _important_axes(features, y)
-    link, patience = _settle(features, y, axes[:, :1]), 2
+    link, patience = _fit_near(features, y, axes[:, :1]), 2
     if 1 < blocks < points.shape[1]:
         invariants = _block_invariants(points, features @ link.directions[:, 0], blocks)
         span = np.linalg.qr(features.T @ Chart.of(invariants).coordinates(invariants))[0]
         few = features @ span
         own_axes = _important_axes(few, y)
-        inner = _grow(few, y, _settle(few, y, own_axes[:, :1]), own_axes, patience)[0]
+        inner = _grow(few, y, _fit_near(few, y, own_axes[:, :1]), own_axes, patience)[0]
         if inner.cost > to_beat:
             return []
-        link, patience = min(link, _settle(features, y, span @ inner.directions), key=_cost), 1
+        link, patience = min(link, _fit_near(features, y, span @ inner.directions), key=_cost), 1
     links = _grow(features, y, link, axes, patience)
     close = _CLOSE**2 * links[0].ridge.variances[0]
     return [
-        IndexBasis(z.shape[1], chart, each) for each in links if each.ridge.variances[0] < close
+        _IndexBasis(z.shape[1], chart, each) for each in links if each.ridge.variances[0] < close
     ]
 
 
-class IndexBasis:
+class _IndexBasis:
     """A fitted model, linearised in g and W, so that a regression gives the errors of both."""
 
     def __init__(self, rank: int, chart: Chart, link: _Link) -> None:

@@ -12,9 +12,9 @@ from .defects import Output
 from .monomials import Monomials
 
 # The eigenproblem's time grows as the cube of the number of fields.
-MAX_FIELDS, MAX_DEGREE = 1500, 8
-MAX_COLUMNS, MAX_OUTPUTS = 300, 100
-MIN_ROWS = 20
+_MAX_FIELDS, _MAX_DEGREE = 1500, 8
+_MAX_COLUMNS, _MAX_OUTPUTS = 300, 100
+_MIN_ROWS = 20
 
 
 def as_table(data: Any, name: str) -> Array:
@@ -59,29 +59,29 @@ def check_options(shape: tuple[int, ...], output: Any, degree: Any, blocks: Any)
     n_rows, n = shape
     if not isinstance(output, str) or output not in get_args(Output):
         raise InputError(f'output must be "fixed", "same" or "affine"; got {output!r}.')
-    if not isinstance(degree, Integral) or not 1 <= int(degree) <= MAX_DEGREE:
-        raise InputError(f"degree must be a whole number from 1 to {MAX_DEGREE}; got {degree!r}.")
+    if not isinstance(degree, Integral) or not 1 <= int(degree) <= _MAX_DEGREE:
+        raise InputError(f"degree must be a whole number from 1 to {_MAX_DEGREE}; got {degree!r}.")
     if blocks is not None and (not isinstance(blocks, Integral) or int(blocks) < 1 or n % blocks):
         raise InputError(
             f"blocks is the number of columns in a block, so it must divide X's {n} columns; "
             f"got {blocks!r}."
         )
-    if n > MAX_COLUMNS:
+    if n > _MAX_COLUMNS:
         raise InputError(
-            f"X has {n:,} columns, which makes too large a library; the limit is {MAX_COLUMNS}. "
+            f"X has {n:,} columns, which makes too large a library; the limit is {_MAX_COLUMNS}. "
             "Use fewer columns, such as the leading principal components, or fewer blocks."
         )
-    if n_rows < MIN_ROWS:
-        raise InputError(f"X has {n_rows} rows. Give at least {MIN_ROWS}, one sample in each.")
+    if n_rows < _MIN_ROWS:
+        raise InputError(f"X has {n_rows} rows. Give at least {_MIN_ROWS}, one sample in each.")
 
 
 def check_library(rank: int, degree: int) -> None:
     """Refuse a library that is too large to solve."""
-    if (size := Monomials(rank, degree).size * rank) > MAX_FIELDS:
+    if (size := Monomials(rank, degree).size * rank) > _MAX_FIELDS:
         raise InputError(
             f"The library of degree {degree} in {rank} variables has {size:,} fields; the limit is "
-            f"{MAX_FIELDS:,}. {'Lower degree, set' if degree > 1 else 'Set'} blocks if the columns "
-            "are several vectors that move alike, or use fewer columns."
+            f"{_MAX_FIELDS:,}. {'Lower degree, set' if degree > 1 else 'Set'} blocks if the "
+            "columns are several vectors that move alike, or use fewer columns."
         )
 
 
@@ -97,9 +97,9 @@ def check_values(values: Array, points: Array, output: Output) -> None:
             f'With output="same", y needs the {points.shape[1]} columns of X, but it has '
             f'{values.shape[1]}. Give the next state, or use output="affine".'
         )
-    if values.shape[1] > MAX_OUTPUTS:
+    if values.shape[1] > _MAX_OUTPUTS:
         raise InputError(
-            f"y has {values.shape[1]:,} columns; the limit is {MAX_OUTPUTS}. Use its leading "
+            f"y has {values.shape[1]:,} columns; the limit is {_MAX_OUTPUTS}. Use its leading "
             "principal components."
         )
 

@@ -47,7 +47,6 @@ class Monomials:
         derived = np.zeros((lower.size, coefficients.shape[1], self.n_variables))
         for term, position in self.terms.items():
             for at, variable in enumerate(term):
-                derived[self.terms[term[:at] + term[at + 1 :]], :, variable] += coefficients[
-                    position
-                ]
+                rest = self.terms[term[:at] + term[at + 1 :]]
+                derived[rest, :, variable] += coefficients[position]
         return np.tensordot(lower.design(points), derived, 1)

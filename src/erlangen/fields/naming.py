@@ -33,8 +33,8 @@ def name(found: Candidate, points: Array) -> str:
         fields, error = _normalise(
             found, found.fields.coefficients @ move, found.perturbations @ move
         )
-    constants, stray = structure(fields, points)
-    if fields.library.monomials.degree > 1 and stray > 10 * error:
+    constants, remainder = structure(fields, points)
+    if fields.library.monomials.degree > 1 and remainder > 10 * error:
         return f"{k} generators"
     z = fields.library.coordinates(points[:1])[0, :1]
     turns = np.linalg.svd(fields.jets(z)[1][0].mT.reshape(-1, z.shape[1]), compute_uv=False)

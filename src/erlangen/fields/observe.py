@@ -1,5 +1,6 @@
 """From the caller's samples or callable to the condition that a symmetry must meet."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -32,7 +33,7 @@ def observe(
     chart = Chart.of(points)
     target = _target_chart(points, values, chart, output)
     # Each probe gives one equation for each output, and a field is only as free as its monomials.
-    needed = 2 * max(library.monomials.size, -(-library.size // target.rank))
+    needed = 2 * max(library.monomials.size, math.ceil(library.size / target.rank))
     needed += target.rank + 1 if output == "affine" else 0
     if len(points) < needed:
         raise InputError(
@@ -60,8 +61,8 @@ def _target_chart(points: Array, values: Array, chart: Chart, output: Output) ->
     if output != "same":  # Whitening would magnify the noise between columns that are alike.
         whiten = (np.eye(values.shape[1]) / own.spreads)[:, own.whiten.any(axis=1)]
         return Chart(own.center, whiten, np.linalg.solve(own.lift @ whiten, own.lift))
-    strays = (values - chart.center - chart.coordinates(values) @ chart.lift) / chart.spreads
-    if np.sqrt(np.mean(strays**2, axis=0)).max() > _OFF_SPAN:
+    offsets = (values - chart.center - chart.coordinates(values) @ chart.lift) / chart.spreads
+    if np.sqrt(np.mean(offsets**2, axis=0)).max() > _OFF_SPAN:
         raise InputError(
             f"The rows of X span {chart.rank} of {points.shape[1]} dimensions, and y leaves them. "
             'Give states that vary in every direction that y takes, or use output="affine".'

@@ -20,7 +20,7 @@ _STEPS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class PairBasis:
+class _PairBasis:
     """Functions of each distance, and their derivative in the metric A, which gives A's error.
 
     Attributes
@@ -57,8 +57,8 @@ class PairBasis:
 
     def design(self, points: Array) -> Array:
         """Return the basis functions' values, shape (N, p)."""
-        differences, lengths, pulls = self._geometry(points)
-        stresses = np.einsum("pni,pnj->nij", pulls * differences, differences)
+        differences, lengths, tensions = self._geometry(points)
+        stresses = np.einsum("pni,pnj->nij", tensions * differences, differences)
         tangent = np.tensordot(stresses, self._stretches, ([1, 2], [1, 2]))
         return np.hstack([*map(self.curve.design, lengths), tangent])
 
@@ -69,11 +69,11 @@ class PairBasis:
         """
         potentials, stretches = self._split(coefficients)
         gradients = np.zeros((len(points), coefficients.shape[1], points.shape[1]))
-        for difference, length, pull, potential, lift in zip(
+        for difference, length, tension, potential, lift in zip(
             *self._geometry(points), potentials, self.lift, strict=True
         ):
             along = self.curve.gradients(length, potential) * (difference / length)[:, None]
-            gradients += (along + 2 * ((pull * difference) @ stretches).swapaxes(0, 1)) @ lift.T
+            gradients += (along + 2 * ((tension * difference) @ stretches).swapaxes(0, 1)) @ lift.T
         return gradients
 
     def _split(self, coefficients: Array) -> tuple[Array, Array]:
@@ -94,7 +94,7 @@ class PairBasis:
         )
 
 
-def pair_basis(z: Array, y: Array, points: Array, blocks: int) -> PairBasis | None:
+def pair_basis(z: Array, y: Array, points: Array, blocks: int) -> _PairBasis | None:
     """Fit pair potentials to whitened samples, unless there are too few pairs or too many.
 
     The metric starts as that of the inputs as given, `points`.
@@ -110,7 +110,7 @@ def pair_basis(z: Array, y: Array, points: Array, blocks: int) -> PairBasis | No
     levels = (1 - np.cos(np.linspace(0, np.pi, _N_KNOTS))) / 2
     knots = np.quantile(np.linalg.norm(differences, axis=2), levels)[:, None]
     curve = KernelBasis(knots, np.array([[2.0]]))
-    basis = PairBasis(affine[:, 1:], affine[:, :1], curve, np.zeros((len(pairs), _N_KNOTS, 1)))
+    basis = _PairBasis(affine[:, 1:], affine[:, :1], curve, np.zeros((len(pairs), _N_KNOTS, 1)))
     for _ in range(_STEPS):
         basis = basis.step(Ridge.fit(basis.design(z), y).coefficients)
     return basis

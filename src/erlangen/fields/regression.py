@@ -12,7 +12,7 @@ from .._typing import Array
 
 # Penalties, relative to the largest eigenvalue of the normal equations. Below these lies rounding.
 _PENALTIES = np.logspace(-15, 1, 49)
-_JITTER = 1e-11
+_JITTER = 1e-11  # Keeps the centres' kernel matrix positive definite in double precision.
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +81,14 @@ class Ridge:
         """
         noise = np.sqrt(self.residuals * self.held_out_residuals) * np.sign(self.residuals)
         signs = rng.choice([-1.0, 1.0], (len(noise), n_draws, 1))
-        pulls = np.tensordot(self._design.T, signs * noise[:, None], 1)
-        pulls += np.sqrt(self.penalties * self.variances) * rng.standard_normal(pulls.shape)
-        pulls = np.tensordot(self._eigenvectors.T, pulls, 1)
-        pulls /= self._eigenvalues[:, None, None] + self.penalties
-        return np.tensordot(self._eigenvectors, pulls, 1)
+        moments = np.tensordot(self._design.T, signs * noise[:, None], 1)
+        moments += np.sqrt(self.penalties * self.variances) * rng.standard_normal(moments.shape)
+        moments = np.tensordot(self._eigenvectors.T, moments, 1)
+        moments /= self._eigenvalues[:, None, None] + self.penalties
+        return np.tensordot(self._eigenvectors, moments, 1)
 
 
-def squared_distances(first: Array, second: Array) -> Array:
+def _squared_distances(first: Array, second: Array) -> Array:
     """Return the squared distance from each of some points to each of others."""
     squares = first @ (-2 * second.T)
     squares += (first**2).sum(axis=1)[:, None]
@@ -97,7 +97,8 @@ def squared_distances(first: Array, second: Array) -> Array:
 
 
 def inverse_multiquadric(first: Array, second: Array) -> Array:
-    values = squared_distances(first, second)
+    """Return ``(1 + |a - b|^2)^(-1/2)`` for each of some points a and each of others b."""
+    values = _squared_distances(first, second)
     values += 1
     return np.reciprocal(np.sqrt(values, out=values), out=values)
 
@@ -123,18 +124,18 @@ class KernelBasis:
         points, weights = points @ self.metric, self._whiten @ coefficients
         slopes = inverse_multiquadric(points, self._centers)
         slopes *= slopes * slopes
-        pulls = np.tensordot(slopes, weights[:, :, None] * self._centers[:, None], 1)
-        return (pulls - (slopes @ weights)[:, :, None] * points[:, None]) @ self.metric.T
+        moments = np.tensordot(slopes, weights[:, :, None] * self._centers[:, None], 1)
+        return (moments - (slopes @ weights)[:, :, None] * points[:, None]) @ self.metric.T
 
 
-def spread_out(points: Array, count: int) -> Array:
+def covering_points(points: Array, count: int) -> Array:
     """Return the positions of up to `count` distinct points that cover the others.
 
     Half are the first rows, which follow the density. Each of the rest is the point farthest from
     those before it, so that the tails are covered too.
     """
     chosen = np.sort(np.unique(points[: count // 2], axis=0, return_index=True)[1]).tolist()
-    gaps = squared_distances(points, points[chosen]).min(axis=1)
+    gaps = _squared_distances(points, points[chosen]).min(axis=1)
     norms = (points**2).sum(axis=1)
     while len(chosen) < count and gaps.max() > 1e-10:
         chosen.append(far := int(gaps.argmax()))

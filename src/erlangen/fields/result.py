@@ -44,6 +44,22 @@ class Symmetries:
         The names of the columns of X.
     output, degree, n_samples
         As given.
+    n_used : int
+        The distinct rows that were searched.
+    source : str
+        How the derivatives were estimated, in words.
+    alternative : (str, float) or None
+        The name and defect of a larger, broken algebra, or of an exact part of a broken one.
+    basis, terms, preview
+        The fields, their rounded coefficients and some rows of X, which the methods work from.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> X = np.random.default_rng(0).normal(size=(100, 2))
+    >>> found = er.symmetries(X, lambda X: (X**2).sum(axis=1))
+    >>> found.verdict, found.name, found.dim
+    ('exact', 'so(2)', 1)
     """
 
     verdict: Verdict
@@ -57,28 +73,28 @@ class Symmetries:
     output: Output
     degree: int
     n_samples: int
-    _n_used: int
-    _source: str
-    _other: tuple[str, float] | None
-    _fields: Fields
-    _terms: Array
-    _preview: Array
+    n_used: int
+    source: str
+    alternative: tuple[str, float] | None
+    basis: Fields
+    terms: Array
+    preview: Array
 
     @property
     def dim(self) -> int:
         """The dimension of the algebra, 0 without one."""
-        return len(self._fields)
+        return len(self.basis)
 
     @property
     def blocks(self) -> int:
         """The number of columns that one copy of a field acts on."""
-        return len(self._fields.library.chart.center)
+        return len(self.basis.library.chart.center)
 
     @property
     def formulas(self) -> tuple[str, ...]:
         """The basis in the columns' names, without the terms that noise can explain."""
-        library, names = self._fields.library, self.columns[: self.blocks]
-        return tuple(formulas.write(terms, library, names) for terms in self._terms)
+        library, names = self.basis.library, self.columns[: self.blocks]
+        return tuple(formulas.write(terms, library, names) for terms in self.terms)
 
     def fields(self, X: ArrayLike) -> Array:
         """Return the velocities of the basis at some points.
@@ -99,7 +115,7 @@ class Symmetries:
         array([[-4.,  3.]])
         """
         points, single = self._points(X)
-        velocities = self._fields.velocities(points)
+        velocities = self.basis.velocities(points)
         return velocities[:, 0] if single else velocities
 
     def act(self, t: ArrayLike, X: ArrayLike) -> Array:
@@ -132,7 +148,7 @@ class Symmetries:
             raise InputError(
                 f"t must have shape ({self.dim},) or ({count}, {self.dim}); got {np.shape(t)}."
             )
-        moved = self._fields.flow(times, np.broadcast_to(points, (count, points.shape[1])))
+        moved = self.basis.flow(times, np.broadcast_to(points, (count, points.shape[1])))
         return moved[0] if single and one else moved
 
     def _points(self, X: Any) -> tuple[Array, bool]:
@@ -149,7 +165,17 @@ class Symmetries:
         return points.reshape(-1, n), single
 
     def summary(self) -> str:
-        """Return the answer in plain words, with the basis."""
+        """Return the answer in plain words, with the basis.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = np.random.default_rng(0).normal(size=(100, 2))
+        >>> found = er.symmetries(X, lambda X: (X**2).sum(axis=1))
+        >>> print(found.summary())
+        Exact invariance: so(2), of dimension 1.
+        ...
+        """
         lines = [self._headline()]
         written = self.formulas[:_MAX_LISTED]
         width = min(max(map(len, written), default=0), 60)
@@ -162,19 +188,18 @@ class Symmetries:
         if self.dim and (count := len(self.columns) // self.blocks) > 1:
             lines.append(f"Each acts alike on all {count} blocks of {self.blocks} columns.")
         lines.append(self._evidence())
-        if self._other and self.verdict == "exact":
+        if self.alternative and self.verdict == "exact":
+            name, defect = self.alternative
             lines.append(
-                "A larger algebra, {}, holds approximately, with a defect of {:.2g}.".format(
-                    *self._other
-                )
+                f"A larger algebra, {name}, holds approximately, with a defect of {defect:.2g}."
             )
-        elif self._other:
-            lines.append(f"Its subalgebra {self._other[0]} holds to within the noise.")
-        rows = f"{self._n_used:,} rows"
-        if self._n_used < self.n_samples:
-            rows = f"{self._n_used:,} distinct rows drawn from {self.n_samples:,}"
+        elif self.alternative:
+            lines.append(f"Its subalgebra {self.alternative[0]} holds to within the noise.")
+        rows = f"{self.n_used:,} rows"
+        if self.n_used < self.n_samples:
+            rows = f"{self.n_used:,} distinct rows drawn from {self.n_samples:,}"
         left = f", which leaves {self.noise:.2%} of y's spread" if self.noise else ""
-        lines.append(f"From {rows}, by {self._source}{left}.")
+        lines.append(f"From {rows}, by {self.source}{left}.")
         return printable("\n".join(lines))
 
     def _headline(self) -> str:
@@ -207,7 +232,16 @@ class Symmetries:
         )
 
     def plot(self) -> "Figure":
-        """Draw the defects of all fields, and the first fields of the basis on the data."""
+        """Draw the defects of all fields, and the first fields of the basis on the data.
+
+        Examples
+        --------
+        >>> import erlangen as er
+        >>> X = np.random.default_rng(0).normal(size=(100, 2))
+        >>> found = er.symmetries(X, lambda X: (X**2).sum(axis=1))
+        >>> len(found.plot().axes)
+        2
+        """
         from ..plotting.fields import plot_symmetries
 
         block = slice(self.blocks)
@@ -216,8 +250,8 @@ class Symmetries:
             self.spectrum,
             self.floors,
             self.formulas,
-            self._preview[:, block],
-            self._fields.velocities(self._preview)[..., block],
+            self.preview[:, block],
+            self.basis.velocities(self.preview)[..., block],
             self.columns[block],
         )
 

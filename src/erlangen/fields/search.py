@@ -18,7 +18,7 @@ from .result import Symmetries
 from .verdict import SLIGHT, Candidate, Verdict, candidates, choose, resolution, rules_out_all
 
 # With more rows than this, a regression's error is that of its basis, which more rows do not cure.
-MAX_ROWS = 20_000
+_MAX_ROWS = 20_000
 
 
 def symmetries(
@@ -72,7 +72,7 @@ def symmetries(
     """
     table, generator = inputs.as_table(X, "X"), as_generator(rng)
     inputs.check_options(table.shape, output, degree, blocks)
-    rows = generator.permutation(len(table))[:MAX_ROWS]
+    rows = generator.permutation(len(table))[:_MAX_ROWS]
     library = Library.on(table[rows], blocks or table.shape[1], int(degree))
     inputs.check_library(library.chart.rank, int(degree))
     if (table == table[0]).all() or not library.size:
@@ -112,7 +112,7 @@ def _conclude(
         verdict, floor = "exact" if best.exact else "approximate", best.floor
         weights, terms = formulas.sparse_basis(best.fields, best.perturbations)
         fields = best.fields.combine(weights)
-        form = condition.yardstick(fields.library)
+        form = condition.reference_form(fields.library)
         sizes = np.sqrt((fields.coefficients @ form * fields.coefficients).sum(axis=1))
         # A symmetric model measures no defect at all, so the one to expect includes the error.
         defect = np.hypot(np.linalg.norm(best.measured @ weights.T, axis=0) / sizes, floor)
@@ -130,10 +130,10 @@ def _conclude(
         output=condition.output,
         degree=degree,
         n_samples=n_samples,
-        _n_used=n_used,
-        _source=condition.jet.source,
-        _other=(naming.name(other, condition.points), other.defect) if other else None,
-        _fields=fields,
-        _terms=terms,
-        _preview=condition.points,
+        n_used=n_used,
+        source=condition.jet.source,
+        alternative=(naming.name(other, condition.points), other.defect) if other else None,
+        basis=fields,
+        terms=terms,
+        preview=condition.points,
     )

@@ -13,12 +13,14 @@ from .indices import index_bases
 from .jets import Jet
 from .monomials import Monomials
 from .pairs import pair_basis
-from .regression import KernelBasis, Ridge, gradient_axes, spread_out
+from .regression import KernelBasis, Ridge, covering_points, gradient_axes
 
 # Models are compared on this many rows, and the best is then fitted to all.
 _CHOICE_ROWS = 2000
 _N_DRAWS = 32
 _N_CENTERS, _OTHER_WIDTH = 400, 1.5
+# Widths of the kernel, in units of the RMS radius of the inputs.
+_FIRST_WIDTH, _WIDER, _NARROWER = 1.5, (3.0, 6.0), (0.75, 0.4, 0.2)
 _MAX_DEGREE, _MAX_TERMS = 5, 1000
 # Indices are sought for each column in turn, among all quadratics, so both must be few.
 _MAX_SEPARATE_COLUMNS, _MAX_INDEXED_RANK = 4, 16
@@ -31,15 +33,15 @@ _INTERPOLATING = 2e-3
 _BIAS = 0.1
 # Residuals are structured if a kernel makes them e^5 times as likely as noise does.
 _STRUCTURED = 10.0
-# A model whose error is this many times the best is not worth mending.
-_HOPEFUL = 3.0
+# A model whose error is this many times the best is not worth extending.
+_CONTENDING = 3.0
 # Normal noise is within this many times its median size, which is three standard deviations.
 _OUTLYING, _REWEIGHTINGS = 4.5, 3
 
 _noise = attrgetter("noise")
 
 
-class Basis(Protocol):
+class _Basis(Protocol):
     """Functions that a regression combines."""
 
     def design(self, points: Array) -> Array:
@@ -53,8 +55,8 @@ class Basis(Protocol):
 class _Sum:
     """Two bases side by side, the second with a prior that is `scale` times as wide."""
 
-    first: Basis
-    second: Basis
+    first: _Basis
+    second: _Basis
     scale: float
     split: int
 
@@ -69,7 +71,7 @@ class _Sum:
 @dataclass(frozen=True, eq=False)
 class _Model:
     name: str
-    basis: Basis
+    basis: _Basis
     ridge: Ridge
     n_searched: int = 0
 
@@ -149,7 +151,7 @@ def _jet(
     )
 
 
-def _evaluate(basis: Basis, draws: Array, points: Array) -> Array:
+def _evaluate(basis: _Basis, draws: Array, points: Array) -> Array:
     """Return values and gradients side by side, shape (B, N, m, 1 + r), for draws (p, B, m)."""
     columns = draws.reshape(len(draws), -1)
     both = np.dstack([basis.design(points) @ columns, basis.gradients(points, columns)])
@@ -173,14 +175,14 @@ def _choose(z: Array, y: Array, invariant: tuple[Array, int] | None) -> _Model:
     structured = [min(polynomials, key=_noise)]
     if invariant is not None:
         structured += _invariant_models(few_z, few_y, invariant[0][:_CHOICE_ROWS], invariant[1])
-    hopeful = _HOPEFUL * min(map(_noise, structured))
-    process = on_all_rows(_process(few_z, few_y))
-    mended = [
-        _mend(on_all_rows(each), z, y)
+    bound = _CONTENDING * min(map(_noise, structured))
+    process = on_all_rows(_gaussian_process(few_z, few_y))
+    extended = [
+        _with_residual_process(on_all_rows(each), z, y)
         for each in structured
-        if each.noise < min(hopeful, _HOPEFUL * process.noise)
+        if each.noise < min(bound, _CONTENDING * process.noise)
     ]
-    return min([process, *mended], key=_noise)
+    return min([process, *extended], key=_noise)
 
 
 def _invariant_models(z: Array, y: Array, points: Array, blocks: int) -> Iterator[_Model]:
@@ -221,7 +223,7 @@ def _polynomials(z: Array, y: Array) -> Iterator[_Model]:
             yield _Model(f"a polynomial of degree {degree}", monomials, ridge)
 
 
-def _process(z: Array, y: Array) -> _Model:
+def _gaussian_process(z: Array, y: Array) -> _Model:
     """Return a Gaussian process, widened along the directions in which y hardly changes."""
     plain = _kernel(z, y, np.eye(z.shape[1]))
     slopes, axes = gradient_axes(plain.basis.gradients(z, plain.ridge.coefficients))
@@ -230,22 +232,25 @@ def _process(z: Array, y: Array) -> _Model:
 
 def _kernel(z: Array, y: Array, shape: Array, weights: Array | None = None) -> _Model:
     """Return a Gaussian process, whose width doubles or halves while its likelihood rises."""
-    centers = z[spread_out(z[:_CHOICE_ROWS] @ shape, min(_N_CENTERS, len(z) // 2))]
+    centers = z[covering_points(z[:_CHOICE_ROWS] @ shape, min(_N_CENTERS, len(z) // 2))]
 
     def fit(width: float) -> _Model:
         basis = KernelBasis(centers, shape / (width * np.sqrt(z.shape[1])))
         return _Model("a Gaussian process", basis, Ridge.fit(basis.design(z), y, weights))
 
-    best = first = fit(1.5)
-    for widths in ([3, 6], [0.75, 0.4, 0.2]):
-        for width in widths if best is first else ():
-            if (model := fit(width)).ridge.cost > best.ridge.cost:
+    def climb(best: _Model, widths: tuple[float, ...]) -> _Model:
+        for model in map(fit, widths):
+            if model.ridge.cost > best.ridge.cost:
                 break
             best = model
-    return best
+        return best
+
+    first = fit(_FIRST_WIDTH)
+    best = climb(first, _WIDER)
+    return climb(first, _NARROWER) if best is first else best
 
 
-def _mend(model: _Model, z: Array, y: Array) -> _Model:
+def _with_residual_process(model: _Model, z: Array, y: Array) -> _Model:
     """Add a Gaussian process to a model whose residuals are a smooth function of the inputs.
 
     Polynomials and indices can be more symmetric than the data. A small break that they cannot

@@ -23,7 +23,7 @@ _EXCESS = 3.0
 # An algebra with a defect below this is the answer even if only a part of it is exact.
 SLIGHT = 0.1
 # Brackets of unrelated fields leave their span by about 0.7 of their size.
-_OPEN = 0.25
+_NOT_CLOSED = 0.25
 # What a regression leaves unexplained may be noise, or structure that it cannot resolve. Above
 # this share of the spread, the symmetry of the explained part says little about the function.
 _UNEXPLAINED = 0.5
@@ -32,7 +32,7 @@ _UNEXPLAINED = 0.5
 _MISJUDGED, _DEVIATIONS = 1.3, 4.0
 _TEST_FUNCTIONS = 70
 # No equation is trusted beyond this share of the median variance.
-_EVEN, _REWEIGHTINGS = 0.3, 12
+_VARIANCE_FLOOR, _REWEIGHTINGS = 0.3, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def candidates(spectrum: Spectrum) -> list[Candidate]:
         if (
             fields.library.monomials.degree == 1
             and count <= MAX_DIM
-            and structure(fields, spectrum.condition.points)[1] > _OPEN
+            and structure(fields, spectrum.condition.points)[1] > _NOT_CLOSED
         ):
             continue
         found.append(_refine(spectrum, errors[..., :count], float(jumps[count - 1])))
@@ -98,12 +98,14 @@ def _refine(spectrum: Spectrum, errors: Array, jump: float) -> Candidate:
     count, jet = errors.shape[2], spectrum.condition.jet
     first, later = np.split(spectrum.measured, [count], axis=1)
     # A later field whose defect the data leave open must not be leant on.
-    doubts = np.diag(np.maximum(spectrum.floors**2 - spectrum.defects**2, ROUNDING**2)[count:])
+    penalties = np.diag(np.maximum(spectrum.floors**2 - spectrum.defects**2, ROUNDING**2)[count:])
 
     def least_squares(variances: Array) -> tuple[Array, Array]:
-        weights = 1 / np.sqrt(_EVEN + variances / (np.median(variances) + 1e-300))[:, None]
+        weights = (
+            1 / np.sqrt(_VARIANCE_FLOOR + variances / (np.median(variances) + 1e-300))[:, None]
+        )
         design = weights * later
-        return weights, -np.linalg.solve(design.T @ design + doubts, (weights * design).T)
+        return weights, -np.linalg.solve(design.T @ design + penalties, (weights * design).T)
 
     variances = np.mean(errors**2, axis=(0, 2)) if len(errors) > 1 else np.ones(len(first))
     weights, solver = least_squares(variances)
@@ -114,9 +116,10 @@ def _refine(spectrum: Spectrum, errors: Array, jump: float) -> Candidate:
         spectrum.condition, weights * measured, weights * (errors + later @ tilts)
     )
     # An interpolant is far worse than its error bars at a few points, which their defects betray.
-    for _ in range(_REWEIGHTINGS if exact and jet.noise < jet.bias else 0):
-        tilt = least_squares(variances + np.mean(measured**2, axis=1))[1] @ first
-        measured = first + later @ tilt
+    if exact and jet.noise < jet.bias:
+        for _ in range(_REWEIGHTINGS):
+            tilt = least_squares(variances + np.mean(measured**2, axis=1))[1] @ first
+            measured = first + later @ tilt
     return Candidate(
         spectrum.fields.combine(np.hstack([np.eye(count), tilt.T])),
         perturbations=tilts.mT @ spectrum.fields.coefficients[count:],

@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 
-from .._text import printable
 from .._typing import Array
 
 if TYPE_CHECKING:
     from ..orbits.result import Result
+from .style import VERBATIM, mark_turn, short
 
 _MOST_CURVES = 60
 _MOST_NAMES = 20
-_LONGEST_NAME = 18
 
 
 def leading_columns(fit: Result, count: int) -> Array:
@@ -36,25 +34,13 @@ def column_name(fit: Result, position: int) -> str:
     return f"column {name}" if name.isdecimal() else name
 
 
-def column_label(fit: Result, position: int) -> str:
-    """Return a column's name for a figure: short, and never read as a formula."""
-    name = printable(column_name(fit, position))
-    short = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-    return short.replace("$", r"\$")
-
-
-def mark_turn(axis: Axis) -> None:
-    """Put the ticks of one turn on an axis."""
-    axis.set_ticks([0, np.pi, 2 * np.pi], labels=["0", "π", "2π"])
-
-
 def draw_tuning(axes: Axes, fit: Result) -> None:
     """Draw the fitted value of the leading columns along a ring: one curve, or a row for each."""
     angles, shown = np.linspace(0, 2 * np.pi, 241), leading_columns(fit, _MOST_CURVES)
     curves = fitted_columns(fit, angles[:, None], shown).T
     if len(shown) == 1:
         axes.plot(angles, curves[0], color="0.1")
-        axes.set_ylabel(column_label(fit, shown[0]), fontsize=9)
+        axes.set_ylabel(short(column_name(fit, shown[0])), fontsize=9, **VERBATIM)
         axes.set_title("The fitted cycle", fontsize=10)
     else:
         # The curve of a column that plays no part is noise, so paleness shows that.
@@ -65,8 +51,9 @@ def draw_tuning(axes: Axes, fit: Result) -> None:
         heights *= np.sqrt(shares / (shares.max() or 1))[:, None]
         extent = (0, 2 * np.pi, len(shown) - 0.5, -0.5)
         axes.imshow(heights[order], "Blues", aspect="auto", interpolation="nearest", extent=extent)
-        names = [column_label(fit, at) for at in shown[order]] * (len(shown) <= _MOST_NAMES)
-        axes.set_yticks(range(len(names)), labels=names)
+        named = shown[order] if len(shown) <= _MOST_NAMES else shown[:0]
+        names = [short(column_name(fit, at)) for at in named]
+        axes.set_yticks(range(len(names)), labels=names, **VERBATIM)
         axes.set_ylabel("" if names else f"{len(shown)} leading columns", fontsize=9)
         axes.set_title("Columns' peaks", fontsize=10)
     axes.set_xlim(0, 2 * np.pi)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,11 +14,9 @@ from .._errors import InputError
 from .._typing import Array
 from ..orbits.data.chunks import take
 from ..orbits.data.observations import Observations, column_order
-from .columns import column_label, leading_columns, mark_turn
-from .fit import ANGLE_COLORS, PLAIN_COLOR
-
-if TYPE_CHECKING:
-    from ..orbits.fit import Fit
+from ..orbits.fit import Fit
+from .columns import column_name, leading_columns
+from .style import ANGLE_COLORS, PLAIN_COLOR, VERBATIM, mark_turn, short
 
 _TURN = 2 * np.pi
 # By default the figure ends when an angle has advanced so many turns, or wandered about one.
@@ -62,11 +60,11 @@ def plot_time(
     >>> pulse = np.exp(np.cos(np.arange(600) / 5)) + np.random.default_rng(0).normal(0, 0.1, 600)
     >>> er.plot_time(er.detect(pulse, time=True), pulse).savefig("pulse.png")
     """
-    return Course.of(fit, points, time, confidence_level).plot(rows)
+    return TimeCourse.of(fit, points, time, confidence_level).plot(rows)
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class TimeCourse:
     """The angles (N, d) of a recording and their uncertainties (N,), at a confidence `level`."""
 
     fit: Fit
@@ -78,7 +76,8 @@ class Course:
     column: int  # Where the best-explained column stands in the data.
 
     @classmethod
-    def of(cls, fit: Fit, points: Any, time: Any, level: float = 0.9) -> Course:
+    def of(cls, fit: Fit, points: Any, time: Any, level: float = 0.9) -> TimeCourse:
+        """Decode a recording; see `plot_time`."""
         if not (fit.has_orbit and fit.model.orbit.group.abelian):
             raise InputError(
                 f"Only a ring or a torus has angles to draw against time; got {fit!r}. "
@@ -96,7 +95,7 @@ class Course:
     def plot(self, rows: slice | None = None, *, width: float = 9.0) -> Figure:
         """Draw some rows; see `plot_time`."""
         count, dim = self.angles.shape
-        chosen = slice(self._opening) if rows is None else rows
+        chosen = slice(self._default_rows) if rows is None else rows
         shown = np.arange(count)[chosen] if isinstance(chosen, slice) else np.zeros(0, int)
         if not len(shown) or shown[0] > shown[-1]:
             raise InputError(f"rows must be a forward slice of the {count:,} rows; got {rows!r}.")
@@ -112,19 +111,20 @@ class Course:
             axes.set_ylabel("angle" if dim == 1 else f"angle {number}")
         values = take(self.data.rows, shown)[:, self.column]
         below.scatter(x, values, s=5, c=ANGLE_COLORS.to_rgba(self.angles[shown, 0]), linewidths=0)
-        below.set_ylabel(column_label(self.fit, leading_columns(self.fit, 1)[0]))
-        part = f" (rows {shown[0] + 1:,} to {shown[-1] + 1:,} of {count:,})" * (len(shown) < count)
-        below.set_xlabel(name + part)
+        below.set_ylabel(short(column_name(self.fit, leading_columns(self.fit, 1)[0])), **VERBATIM)
+        if len(shown) < count:
+            name += f" (rows {shown[0] + 1:,} to {shown[-1] + 1:,} of {count:,})"
+        below.set_xlabel(name)
         below.margins(x=0)
         if x.dtype.kind == "M":
             below.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=8))
             below.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-        assumed = "Assumed cycle. " * (self.fit.verdict == "assumed")
+        assumed = "Assumed cycle. " if self.fit.verdict == "assumed" else ""
         panels[0].set_title(f"{assumed}Shaded: {100 * self.level:g}% uncertainty", fontsize=10)
         return figure
 
     @property
-    def _opening(self) -> int:
+    def _default_rows(self) -> int:
         """The number of rows in which the path and its band can still be told apart."""
         path, motion = np.unwrap(self.angles[:_MOST_ROWS], axis=0), self.fit.motion
         span = (np.maximum.accumulate(path) - np.minimum.accumulate(path)).max(axis=1)
@@ -138,10 +138,9 @@ class Course:
             if times.dtype.kind in "OSU":
                 times = times.astype("datetime64[us]" if hasattr(times[0], "year") else float)
             if (times[1:] >= times[:-1]).all():
-                is_duration = times.dtype.kind == "m"
-                return (
-                    (times / np.timedelta64(1, "s"), "seconds") if is_duration else (times, "time")
-                )
+                if times.dtype.kind == "m":
+                    return times / np.timedelta64(1, "s"), "seconds"
+                return times, "time"
         return shown + 1, "row"
 
 

@@ -8,9 +8,8 @@ from .._errors import InputError
 from .._typing import Array
 from ..orbits.fit import Fit
 from ..orbits.liedetect.operator import lie_pca, orthonormalize
-from .columns import mark_turn
-from .fit import PLAIN_COLOR
 from .portrait import Portrait
+from .style import PLAIN_COLOR, mark_turn
 
 _LIE_PCA_DIM = 16  # The operator's spectrum costs the sixth power of this.
 _MOST_EIGENVALUES = 60

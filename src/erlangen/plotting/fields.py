@@ -10,11 +10,12 @@ from matplotlib.ticker import MaxNLocator
 
 from .._text import printable
 from .._typing import Array
+from .style import PLAIN_COLOR, VERBATIM, short
 
 _MOST_FIELDS, _MOST_ARROWS, _FURTHER_DEFECTS = 3, 150, 20
 _PANEL_INCHES = 3.1
-_FOUND, _OTHER = "#cc6611", "#4477aa"
-_LEAST_DEFECT = 1e-12
+_FOUND = "#cc6611"
+_LEAST_DEFECT = 1e-12  # A logarithmic axis has no place for an exact zero.
 
 
 def plot_symmetries(
@@ -46,7 +47,7 @@ def plot_symmetries(
     for axes, formula, field in zip(others, formulas, velocities, strict=False):
         _draw_field(axes, points[:_MOST_ARROWS], field[:_MOST_ARROWS], columns)
         label = textwrap.fill(printable(formula), 40, max_lines=2, placeholder=" ...")
-        axes.set_title(label, fontsize=9, parse_math=False)
+        axes.set_title(label, fontsize=9, **VERBATIM)
     figure.suptitle(title, fontsize=11)
     return figure
 
@@ -55,7 +56,8 @@ def _draw_defects(axes: Axes, defects: Array, floors: Array, dim: int) -> None:
     shown = np.maximum([defects, floors], _LEAST_DEFECT)[:, : dim + _FURTHER_DEFECTS]
     ranks = 1 + np.arange(shown.shape[1])
     axes.plot(ranks, shown[1], "_", color="0.45", label="error alone")
-    for part, color, label in (slice(dim), _FOUND, "found"), (slice(dim, None), _OTHER, "others"):
+    series = (slice(dim), _FOUND, "found"), (slice(dim, None), PLAIN_COLOR, "others")
+    for part, color, label in series:
         if len(ranks[part]):
             axes.plot(ranks[part], shown[0, part], "o", color=color, markersize=4, label=label)
     axes.set(yscale="log", xlabel=f"field, best first, of {len(defects):,}", ylabel="defect")
@@ -68,7 +70,7 @@ def _draw_field(axes: Axes, points: Array, velocities: Array, columns: Sequence[
     speeds = np.sqrt(np.mean(velocities**2, axis=0))
     relative = speeds / np.where(points.std(axis=0) > 0, points.std(axis=0), np.inf)
     plane = np.sort(np.argsort(-relative)[:2])
-    names = [printable(columns[at]) for at in plane]
+    names = [short(columns[at]) for at in plane]
     if len(plane) == 1:
         axes.plot(points[:, 0], velocities[:, 0], ".", color=_FOUND)
         names.append("velocity")
@@ -79,5 +81,5 @@ def _draw_field(axes: Axes, points: Array, velocities: Array, columns: Sequence[
         axes.quiver(
             x, y, *arrows.T, color=_FOUND, angles="xy", scale_units="xy", scale=1, width=0.005
         )
-    axes.set_xlabel(names[0], parse_math=False)
-    axes.set_ylabel(names[1], parse_math=False)
+    axes.set_xlabel(names[0], **VERBATIM)
+    axes.set_ylabel(names[1], **VERBATIM)

@@ -9,17 +9,17 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 
 from .._typing import Array
 from ..orbits.summary import name_of
-from .columns import draw_tuning, mark_turn
+from .columns import draw_tuning
 from .portrait import Portrait, Scene
 from .shapes import shape_of
+from .style import ANGLE_COLORS, PLAIN_COLOR, mark_turn
 
 if TYPE_CHECKING:
     from ..orbits.result import Result
@@ -32,10 +32,6 @@ _WIDE, _NARROW = (4, 2.7), (2, 2.1)
 _LETTERS_PER_INCH = 12
 # The frame reaches this multiple of the size of most points, so that outliers cannot shrink them.
 _FRAME_QUANTILE, _FRAME_REACH = 0.8, 2.5
-# Matplotlib's cyclic maps each have a stretch that vanishes on white, so this one is muted.
-_HUES = ListedColormap(0.15 + 0.7 * colormaps["hsv"](np.linspace(0, 1, 256))[:, :3])
-ANGLE_COLORS = ScalarMappable(Normalize(0, 2 * np.pi), _HUES)
-PLAIN_COLOR = "#4477aa"
 
 
 def plot_fit(fit: Result, data: Any = None) -> Figure:

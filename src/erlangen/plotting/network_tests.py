@@ -1,6 +1,6 @@
 """Figures of comparisons between networks, and between groups of them."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,13 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .._typing import Array
-from .networks import PLAIN, draw_map, node_maps, short
-
-if TYPE_CHECKING:
-    from ..networks.testing.comparison import Comparison
-    from ..networks.testing.evidence import Feature
-    from ..networks.testing.groups import GroupComparison
-    from ..networks.testing.many import ComparisonMatrix
+from .networks import draw_map, node_maps
+from .protocols import Comparison, ComparisonMatrix, Feature, GroupComparison, Test
+from .style import VERBATIM, short
 
 _LEVEL = 0.05
 _FIRST, _SECOND, _CHANCE = "tab:blue", "tab:red", "0.75"
@@ -23,7 +19,7 @@ _LEAST_REACH = 5.0
 _MOST_TICKS, _MOST_NAMED = 40, 3
 
 
-def plot_comparison(result: "Comparison", names: tuple[str, str]) -> Figure:
+def plot_comparison(result: Comparison, names: tuple[str, str]) -> Figure:
     """Draw the nodes' maps, the features and the null draws; see `Comparison.plot`."""
     figure = Figure(figsize=(11, 7.5), layout="constrained")
     top, bottom = figure.subfigures(2, 1, squeeze=False)[:, 0]
@@ -35,7 +31,7 @@ def plot_comparison(result: "Comparison", names: tuple[str, str]) -> Figure:
     return figure
 
 
-def plot_groups(result: "GroupComparison", names: tuple[str, str]) -> Figure:
+def plot_groups(result: GroupComparison, names: tuple[str, str]) -> Figure:
     """Draw the features, null draws, and matched links and nodes; see `GroupComparison.plot`."""
     rows = 1 if result.nodes is None else 2
     figure = Figure(figsize=(12, 4.2 * rows), layout="constrained")
@@ -51,7 +47,7 @@ def plot_groups(result: "GroupComparison", names: tuple[str, str]) -> Figure:
     return figure
 
 
-def plot_matrix(result: "ComparisonMatrix", level: float) -> Figure:
+def plot_matrix(result: ComparisonMatrix, level: float) -> Figure:
     """Draw the distances between many graphs; see `ComparisonMatrix.plot`."""
     figure = Figure(figsize=(6.5, 5.5), layout="constrained")
     axes, k = figure.subplots(), len(result.names)
@@ -60,14 +56,14 @@ def plot_matrix(result: "ComparisonMatrix", level: float) -> Figure:
     axes.scatter(columns, rows, s=min(30, (100 / k) ** 2), c="tab:orange")
     if k <= _MOST_TICKS:
         labels = [short(name) for name in result.names]
-        axes.set_xticks(range(k), labels, rotation=90, **PLAIN)
-        axes.set_yticks(range(k), labels, **PLAIN)
+        axes.set_xticks(range(k), labels, rotation=90, **VERBATIM)
+        axes.set_yticks(range(k), labels, **VERBATIM)
     axes.set_title(f"Dots mark pairs that differ (adjusted p at most {level:g})", fontsize=10)
     return figure
 
 
 def compared_maps(
-    result: "Comparison", names: tuple[str, str]
+    result: Comparison, names: tuple[str, str]
 ) -> list[tuple[Array, str, str, tuple[float, float]]]:
     """Return the arguments of `draw_map` for each network and their difference, on one scale."""
     (a, b), (first, second) = map(short, names), node_maps(result.densities)
@@ -83,7 +79,7 @@ def compared_maps(
     ]
 
 
-def draw_null(axes: Axes, result: "Comparison | GroupComparison") -> None:
+def draw_null(axes: Axes, result: Test) -> None:
     """Draw the observed statistic among its null draws."""
     axes.hist(result.null_distribution, bins=30, color=_CHANCE, label="by chance")
     axes.axvline(result.statistic, color="black", label="observed")
@@ -93,31 +89,29 @@ def draw_null(axes: Axes, result: "Comparison | GroupComparison") -> None:
 
 
 def draw_members(
-    axes: Axes, result: "GroupComparison", feature: "Feature", names: tuple[str, str]
+    axes: Axes, result: GroupComparison, feature: Feature, names: tuple[str, str]
 ) -> None:
     """Draw one feature of every network, with a line for each pair."""
     values = result.values[feature.name]
     places = [side + np.linspace(-0.15, 0.15, part.size) for side, part in enumerate(values)]
     if result.paired:
         axes.plot(places, values, color="0.85", linewidth=0.8, zorder=0)
-    for x, y, colour in zip(places, values, (_FIRST, _SECOND), strict=True):
-        axes.scatter(x, y, s=np.clip(1000 / y.size, 4, 25), color=colour)
+    for x, y, color in zip(places, values, (_FIRST, _SECOND), strict=True):
+        axes.scatter(x, y, s=np.clip(1000 / y.size, 4, 25), color=color)
     axes.hlines([feature.a, feature.b], [-0.3, 0.7], [0.3, 1.3], color="black")
-    axes.set_xticks([0, 1], [short(name) for name in names], **PLAIN)
+    axes.set_xticks([0, 1], [short(name) for name in names], **VERBATIM)
     axes.set_title(f"{feature.name.capitalize()}: p = {feature.pvalue:.2g}", fontsize=10)
 
 
-def draw_links(axes: Axes, result: "GroupComparison", names: tuple[str, str]) -> None:
+def draw_links(axes: Axes, result: GroupComparison, names: tuple[str, str]) -> None:
     """Draw the matrix of links, with a mark on each that differs."""
     assert result.edge_pvalues is not None
     assert result.edge_differences is not None
     found, n = result.edge_pvalues <= _LEVEL, len(result.edge_pvalues)
-    for sign, colour, name in zip((1, -1), (_FIRST, _SECOND), names, strict=True):
+    for sign, color, name in zip((1, -1), (_FIRST, _SECOND), names, strict=True):
         rows, columns = np.nonzero(found & (sign * result.edge_differences > 0))
         size = np.clip((170 / n) ** 2, 2, 60)
-        axes.scatter(
-            columns, rows, size, colour, marker="s", lw=0, label=f"higher in {short(name)}"
-        )
+        axes.scatter(columns, rows, size, color, marker="s", lw=0, label=f"higher in {short(name)}")
     axes.set(xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5), aspect="equal")
     axes.set(xlabel="Node, by position", ylabel="Node, by position")
     for axis in (axes.xaxis, axes.yaxis):
@@ -132,12 +126,10 @@ def draw_links(axes: Axes, result: "GroupComparison", names: tuple[str, str]) ->
         markerscale=(40 / size) ** 0.5,
     )
     for text in legend.get_texts():
-        text.set(**PLAIN)
+        text.set(**VERBATIM)
 
 
-def draw_nodes(
-    axes: Axes, result: "GroupComparison", names: tuple[str, str], named: int = 0
-) -> None:
+def draw_nodes(axes: Axes, result: GroupComparison, names: tuple[str, str], named: int = 0) -> None:
     """Draw each node's change in total weight, in colour if it differs, and label `named`."""
     assert result.nodes is not None
     assert result.node_pvalues is not None
@@ -145,27 +137,27 @@ def draw_nodes(
     change, found = result.edge_differences.sum(axis=1), result.node_pvalues <= _LEVEL
     if result.simplification.directions_used:
         change += result.edge_differences.sum(axis=0)
-    axes.vlines(np.arange(change.size), 0, change, colors=_colours(change, found))
+    axes.vlines(np.arange(change.size), 0, change, colors=_colors(change, found))
     axes.axhline(0, color="0.3", linewidth=0.8)
     for node in np.argsort(-np.abs(change) * found)[: min(found.sum(), named)]:
         side = "left" if node < change.size / 2 else "right"
         axes.annotate(
-            f" {short(result.nodes[node])} ", (node, change[node]), ha=side, va="center", **PLAIN
+            f" {short(result.nodes[node])} ", (node, change[node]), ha=side, va="center", **VERBATIM
         )
     axes.set_xlabel("Node, by position")
-    axes.set_ylabel(f"Total weight: {short(names[0])} minus {short(names[1])}", **PLAIN)
+    axes.set_ylabel(f"Total weight: {short(names[0])} minus {short(names[1])}", **VERBATIM)
     axes.set_title("Grey is within chance", fontsize=10)
 
 
-def _draw_features(axes: Axes, features: "tuple[Feature, ...]", names: tuple[str, str]) -> None:
+def _draw_features(axes: Axes, features: Sequence[Feature], names: tuple[str, str]) -> None:
     z, p = np.array([(feature.z, feature.pvalue) for feature in features]).T
-    axes.barh([feature.name for feature in features], z, color=_colours(z, p <= _LEVEL))
+    axes.barh([feature.name for feature in features], z, color=_colors(z, p <= _LEVEL))
     reach = max(_LEAST_REACH, 1.05 * np.abs(z).max())
     axes.set(xlim=(-reach, reach), ylim=(len(features) - 0.5, -0.5))
     axes.axvline(0, color="0.3", linewidth=0.8)
-    axes.set_xlabel(f"{short(names[0])} minus {short(names[1])}, in standard errors", **PLAIN)
+    axes.set_xlabel(f"{short(names[0])} minus {short(names[1])}, in standard errors", **VERBATIM)
     axes.set_title("Features; grey is within chance", fontsize=10)
 
 
-def _colours(change: Array, found: Array) -> list[str]:
+def _colors(change: Array, found: Array) -> list[str]:
     return np.where(found, np.where(change > 0, _FIRST, _SECOND), _CHANCE).tolist()

@@ -1,7 +1,6 @@
 """Figures of embeddings."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,23 +14,19 @@ from scipy.ndimage import gaussian_filter
 
 from .._errors import InputError
 from .._typing import Array
+from ..hyperbolic.density import KernelDensity
 from ..hyperbolic.geometry import geodesic
-
-if TYPE_CHECKING:
-    from ..hyperbolic.density import KernelDensity
-    from ..networks.embedding.embed import Embedding
+from .protocols import Embedding
+from .style import PLAIN_COLOR, VERBATIM, mark_turn, short
 
 # More edges than this merge into one grey, so a sample is drawn and the title says so.
 _MOST_EDGES = 20_000
 _POINTS_PER_EDGE = 41
-_LONGEST_LABEL = 24
 # A map's side in pixels, and the share of it that each node is blurred over.
 _PIXELS, _BLUR = 200, 0.03
-# Users' labels are text, never TeX.
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
+def plot_embedding(embedding: Embedding, model: str, labels: int) -> Figure:
     """Draw the nodes in a disc, with geodesics for edges; see `Embedding.plot`."""
     if model not in ("native", "poincare"):
         raise InputError(f'model must be "native" or "poincare", not {model!r}.')
@@ -68,16 +63,16 @@ def plot_embedding(embedding: "Embedding", model: str, labels: int) -> Figure:
             xytext=(3, 3),
             textcoords="offset points",
             fontsize=8,
-            **PLAIN,
+            **VERBATIM,
             path_effects=[withStroke(linewidth=2, foreground="white")],
         )
-    drawn = f" ({len(edges):,} drawn)" if len(edges) < embedding.n_edges else ""
+    drawn = f" ({len(edges):,} drawn)" if len(edges) < len(embedding.edges) else ""
     scale = f"radius to scale, up to {r.max():.1f}" if model == "native" else "Poincaré disc"
-    frame(axes, f"{embedding.n_nodes:,} nodes, {embedding.n_edges:,} edges{drawn}; {scale}")
+    _draw_disc(axes, f"{len(r):,} nodes, {len(embedding.edges):,} edges{drawn}; {scale}")
     return figure
 
 
-def node_maps(densities: "Sequence[KernelDensity]") -> list[Array]:
+def node_maps(densities: Sequence[KernelDensity]) -> list[Array]:
     """Return images of where the nodes lie, on one scale of radius, with 1 for an even cover.
 
     They are smoothed in the picture. A hyperbolic kernel near the rim would be drawn as a spoke.
@@ -101,29 +96,22 @@ def draw_map(axes: Axes, image: Array, title: str, cmap: str, limits: tuple[floa
     axes.figure.colorbar(
         shown, ax=axes, location="bottom", shrink=0.7, pad=0.02, label=label, ticks=MaxNLocator(4)
     )
-    frame(axes, title)
+    _draw_disc(axes, title)
 
 
 def draw_angles(axes: Axes, theta: Array) -> None:
     """Draw a histogram of angles beside the uniform level."""
     bins = int(np.clip(np.sqrt(theta.size) * 2, 8, 72))
-    axes.hist(theta, bins, range=(0, 2 * np.pi), color="#4477aa")
+    axes.hist(theta, bins, range=(0, 2 * np.pi), color=PLAIN_COLOR)
     axes.axhline(theta.size / bins, color="0.2", linestyle=":", label="uniform")
-    axes.set_xticks(np.pi * np.arange(5) / 2, ["0", "π/2", "π", "3π/2", "2π"])
+    mark_turn(axes.xaxis)
     axes.set(xlabel="Angle", ylabel="Nodes")
     axes.legend()
 
 
-def short(name: object) -> str:
-    """Return a name that fits on one line of a figure."""
-    text = " ".join(str(name).split())
-    half = _LONGEST_LABEL // 2  # Long names often differ only at their ends.
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
-
-
-def frame(axes: Axes, title: str) -> None:
+def _draw_disc(axes: Axes, title: str) -> None:
     """Turn axes into a unit disc with a title."""
     axes.add_patch(Circle((0, 0), 1, fill=False, edgecolor="0.6", linewidth=0.8))
     axes.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
-    axes.set_title(title, fontsize=10, **PLAIN)
+    axes.set_title(title, fontsize=10, **VERBATIM)
     axes.set_axis_off()

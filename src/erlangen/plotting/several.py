@@ -1,11 +1,8 @@
 """The figure of several orbits in one array."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,13 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .._errors import InputError
+from ..orbits.fit import Fit
 from .columns import draw_tuning
 from .fit import colors_of, draw_scene
 from .portrait import Portrait
 from .shapes import shape_of, share_rows
-
-if TYPE_CHECKING:
-    from ..orbits.fit import Fit
 
 _PANEL_INCHES = 2.6
 
@@ -61,7 +56,9 @@ def plot_portraits(
     rows = math.ceil(len(fits) / (2 if narrow else 4))
     columns, inches = math.ceil(len(fits) / rows), 2.1 if narrow else _PANEL_INCHES
     shared = share_rows(fits)
-    heights = [(inches + 0.4) * rows, *[1.1 + 0.2 * len(fits)] * shared]
+    heights = [(inches + 0.4) * rows]
+    if shared:
+        heights.append(1.1 + 0.2 * len(fits))
     figure = Figure(figsize=(inches * max(columns, 2), sum(heights)), layout="constrained")
     grid = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     above = figure.add_subfigure(grid[0])

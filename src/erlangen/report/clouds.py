@@ -15,7 +15,7 @@ from .._typing import Array
 from ..files import PointCloud
 from ..orbits.fit import Fit
 from ..plotting.columns import column_name, leading_columns
-from ..plotting.course import Course
+from ..plotting.course import TimeCourse
 from ..plotting.diagnostics import lie_spectrum, plot_residuals, plot_spectra
 from ..plotting.fit import colors_of, palette_of, plot_portrait, reach_of
 from ..plotting.portrait import Portrait, own_rows
@@ -129,14 +129,14 @@ class _Part:
         return [(column_name(fit, at), fit.explained_by_column[at]) for at in leading]
 
     @cached_property
-    def course(self) -> Course | None:
+    def course(self) -> TimeCourse | None:
         motion, read = self.fit.motion, self.read
         if motion is None or self.points is None:
             return None
         time: Any = read and read.times
         if motion.unit == "rows":
             time = True if read is None or read.rows is None else read.rows
-        return None if time is None else Course.of(self.fit, self.points, time)
+        return None if time is None else TimeCourse.of(self.fit, self.points, time)
 
     @cached_property
     def uncertainty(self) -> Array | None:

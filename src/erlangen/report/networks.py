@@ -39,6 +39,14 @@ def embedding_page(embedding: Embedding, name: str = "the network") -> str:
     -------
     str
         A page that needs no other file. Save it as UTF-8.
+
+    Examples
+    --------
+    >>> import igraph
+    >>> import erlangen as er
+    >>> club = igraph.Graph.Famous("Zachary")
+    >>> "34 nodes" in er.report.embedding_page(er.embed(club), "the club")
+    True
     """
     headline, *details = embedding.summary().splitlines()
     density = embedding.density()
@@ -76,6 +84,13 @@ def comparison_page(
     -------
     str
         A page that needs no other file. Save it as UTF-8.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> a, b = (er.datasets.krioukov_graph(100, rng=seed).adjacency for seed in (0, 1))
+    >>> "before" in er.report.comparison_page(er.compare(a, b, rng=0), ("before", "after"))
+    True
     """
     if len(embeddings) not in (0, 2):
         raise InputError(f"Give an embedding for each of the two networks; got {len(embeddings)}.")
@@ -108,6 +123,14 @@ def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> 
     -------
     str
         A page that needs no other file. Save it as UTF-8.
+
+    Examples
+    --------
+    >>> import erlangen as er
+    >>> graphs = [er.datasets.krioukov_graph(50, rng=seed).adjacency for seed in range(8)]
+    >>> result = er.compare_groups(graphs[:4], graphs[4:], rng=0)
+    >>> "patients" in er.report.group_page(result, ("patients", "controls"))
+    True
     """
     headline, *details = result.summary().splitlines()
     matched = [] if result.nodes is None else [draw.draw_links, draw.draw_nodes]

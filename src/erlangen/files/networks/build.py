@@ -23,7 +23,8 @@ def build_graph(
 ) -> igraph.Graph:
     """Return the graph with an edge from each source to its target, both given by position."""
     graph = igraph.Graph(n=len(names), directed=directed, vertex_attrs={"name": names})
-    graph.add_edges(zip(sources.tolist(), targets.tolist(), strict=True))
+    # Memory views give Python integers one by one, where lists would hold them all at once.
+    graph.add_edges(zip(sources.data, targets.data, strict=True))
     if weights is not None:
         graph.es["weight"] = weights.tolist()
     return graph

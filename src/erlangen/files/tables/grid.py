@@ -193,10 +193,7 @@ def build_grid(batches: Iterable[Rows], separator: str, *, ragged: bool = False)
     filled = np.asarray(pc.not_equal(cells, ""))
     if not filled.any():
         raise InputError("There is no data in it. Export the table again.")
-    positions = np.arange(1, len(cells) + 1) - np.repeat(starts, widths)
-    extents = np.maximum.reduceat(positions * filled, starts)
-    margin = int(positions.min(where=filled, initial=len(cells))) - 1
-    del positions
+    extents, margin = _extents(filled, starts, widths)
     first, last = lines[extents > 0][[0, -1]]
     empty = set(blanks[(first < blanks) & (blanks < last)].tolist())
     has_separators = (widths > 1) & bool(separator)
@@ -214,6 +211,15 @@ def build_grid(batches: Iterable[Rows], separator: str, *, ragged: bool = False)
     kinds = classify(cells).reshape(len(lines), len(columns))
     spans = extents - margin, widths - margin
     return Grid(cells, kinds, lines, *spans, margin, separator, empty_lines=tuple(sorted(empty)))
+
+
+def _extents(filled: Array, starts: Array, widths: Array) -> tuple[Array, int]:
+    """Return each row's cells up to the last that is filled, and the empty columns on the left."""
+    if filled.all():
+        return widths, 0
+    positions = np.arange(1, len(filled) + 1) - np.repeat(starts, widths)
+    margin = int(positions.min(where=filled, initial=len(filled))) - 1
+    return np.maximum.reduceat(positions * filled, starts), margin
 
 
 def _join(batches: Iterable[Rows]) -> Rows:

@@ -1,4 +1,4 @@
-"""The command for symmetries of functions and dynamics."""
+"""The command ``erlangen symmetries``."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def symmetries(
         except er.InputError as error:
             raise er.InputError(f"{file}: {error}") from error
 
-    outputs.write_pictures(found.plot, str)
+    outputs.write_plot(found.plot)
     left_out = {
         name: why for name, why in cloud.left_out.items() if name not in (values.columns or ())
     }
