@@ -7,7 +7,6 @@ from .._typing import Array
 from ..hyperbolic.density import KernelDensity
 
 
-
 class Embedding(Protocol):
     @property
     def nodes(self) -> Sequence[Hashable]: ...
