@@ -15,11 +15,14 @@ from ..orbits.inference.nearest import EXACT
 from ..orbits.inference.posterior import Decoder
 from ..orbits.models.model import Model
 from ..orbits.models.noise import Gaussian, Noise
-from ..orbits.models.priors import normalize
+from ..orbits.models.priors import Grid, normalize
 from ..orbits.models.volume import standard_log_volume
 
 _GRID_SIZES = (256, 1024, 4096, 16_384)
-_RESOLVED = 24  # grid spacings in one bandwidth, which keep the error of the sum near 1%
+# A grid resolves the noise if the width is so many times the distance to the nearest node. That
+# keeps the error of the sum near 1%, and on a lattice, where it falls exponentially, far below.
+_RESOLVED, _RESOLVED_ON_LATTICE = 24, 2
+_LATTICE_DIM = 2  # beyond this, a lattice has too few nodes along each angle
 _PROBES = 256
 _IN_BALL = 32  # grid points in each ball of a volume count; with the probes, an error near 1%
 
@@ -101,28 +104,31 @@ class NoisyOrbit:
         return Decoder(self.model)
 
     @cached_property
-    def _standard(self) -> tuple[Array, Array]:
-        """A grid on the orbit and some random points of it, before the linear map."""
-        group = self.space.representation.group
-        elements = group.grid(_GRID_SIZES[-1]), group.sample(_PROBES, rng=1)
-        return self.space.points(elements[0]), self.space.points(elements[1])
-
-    @cached_property
     def _atoms(self) -> Atoms | None:
         """The grid that resolves the noise, or None if Laplace's method is the better."""
-        model = self.model
-        grid, probes = (points @ model.orbit.matrix.T for points in self._standard)
+        model, group = self.model, self.space.group
+        on_lattice = group.abelian and group.dim <= _LATTICE_DIM
+
+        def grid(size: int) -> Array:
+            if on_lattice:
+                return model.orbit.points(Grid(group, round(size ** (1 / group.dim))).elements)
+            return model.orbit.points(group.grid(size))
+
         if not isinstance(model.noise, Gaussian):
             size = _GRID_SIZES[min(self.space.orbit.dim, 3)]
-            return Atoms(model.span.embed(grid[:size]), model.noise)
+            return Atoms(model.span.embed(grid(size)), model.noise)
+        probes = model.orbit.points(group.sample(_PROBES, rng=1))
         width = np.mean(model.noise.deviations / model.span.scale)
+        needed = _RESOLVED_ON_LATTICE if on_lattice else _RESOLVED
         for size in _GRID_SIZES:
-            # The last grid need only beat Laplace's method, which fails as the width grows.
-            slack = 1 if size == len(grid) else _RESOLVED
-            if slack * nearest(probes, grid[:size], 1)[1].max() <= width:
-                return Atoms(model.span.embed(grid[:size]), model.noise)
+            ratio = width / nearest(probes, nodes := grid(size), 1)[1].max()
+            # The last irregular grid need only beat Laplace's method, which fails at large widths.
+            if ratio >= (1 if size == _GRID_SIZES[-1] and not on_lattice else needed):
+                return Atoms(model.span.embed(nodes), model.noise)
         return None
 
     @cached_property
     def _log_volume(self) -> float:
-        return standard_log_volume(self.space.orbit, *self._standard, _IN_BALL)
+        space = self.space
+        grid, probes = space.group.grid(_GRID_SIZES[-1]), space.group.sample(_PROBES, rng=1)
+        return standard_log_volume(space.orbit, space.points(grid), space.points(probes), _IN_BALL)

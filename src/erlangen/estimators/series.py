@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dsygst
 
 from .._typing import Array
 
@@ -55,8 +56,7 @@ def fit_series(
             factor = cholesky(gram - held_gram + np.diag(penalty), lower=True)
             # In the basis that the factor makes orthonormal, a shorter fit drops the last terms.
             terms = solve_triangular(factor, moment - held_moment, lower=True)
-            held = solve_triangular(factor, held_gram, lower=True)
-            held = solve_triangular(factor, held.T, lower=True)
+            held = dsygst(held_gram, factor, lower=True)[0]  # the lower half of L^-1 G L^-T
             slopes = (2 * np.tril(held, -1) + np.diag(np.diag(held))) @ terms
             slopes -= 2 * solve_triangular(factor, held_moment, lower=True)
             errors[:, column] += np.cumsum(terms * slopes, axis=0)[sizes - 1]
