@@ -1,6 +1,6 @@
 """Rejection rates of the two-sample tests at level 0.05, with 95% Wilson intervals.
 
-python benchmarks/networks_power.py TABLE [--data FOLDER] [--pairs N] [--only TEXT]
+python benchmarks/networks_power.py TABLE [--data FOLDER] [--pairs N] [--only TEXT] [--seed N]
 """
 
 import argparse
@@ -157,10 +157,17 @@ def bootstrap_cells() -> dict[str, Cell]:
         "* Krioukov temperature .6, degree 6, 150 (a null)": pair(
             krioukov(150, 150, 6, temperature=0.6)
         ),
-        "* Four groups, 200 (a null)": pair(spatial(2, groups=4, n=200)),
+        "Four groups, 200 (a null)": pair(spatial(2, groups=4, n=200)),
+        "Twelve blocks .5 / .003, 200 (a null)": pair(blocks(200, 0.5, 0.003, 12)),
+        "* Three groups, 150 (a null)": pair(spatial(3, groups=3, n=150)),
+        "* Six blocks .3 / .01, 120 v 180 (a null)": pair(
+            *(blocks(n, 0.3, 0.01, 6) for n in (120, 180))
+        ),
+        "* Random geometric, 150 (a null)": pair(from_igraph(igraph.Graph.GRG, 150, 0.14)),
         "Exponent 2.5 v 3.5, 300": pair(usual, krioukov(300, 300, exponent=3.5)),
         "Temperature .3 v .65, 300": pair(usual, krioukov(300, 300, temperature=0.65)),
         "delta 1 v 5, 100": pair(quasi_uniform(100), quasi_uniform(100, 5)),
+        "Four groups v none, 200": pair(spatial(2, groups=4, n=200), spatial(2, n=200)),
     }
 
 
@@ -177,8 +184,8 @@ def rejections(method: str, graphs: tuple, rng: np.random.Generator) -> dict[str
     return {name: p <= LEVEL for name, p in pvalues.items()}
 
 
-def count(name: str, cell: Cell, method: str, pairs: int) -> dict[str, int]:
-    rng = np.random.default_rng(zlib.crc32(name.encode()))
+def count(name: str, cell: Cell, method: str, pairs: int, seed: int) -> dict[str, int]:
+    rng = np.random.default_rng([zlib.crc32(name.encode()), seed])
     rows = [rejections(method, cell(rng), rng) for _ in range(pairs)]
     return {aspect: int(sum(row[aspect] for row in rows)) for aspect in rows[0]}
 
@@ -188,11 +195,11 @@ def rate(rejected: int, pairs: int) -> str:
     return f"{rejected / pairs:.3f} ({low:.2f}-{high:.2f})".replace("0.", ".")
 
 
-def table(cells: dict[str, Cell], columns: list[tuple[str, str]], pairs: int) -> None:
+def table(cells: dict[str, Cell], columns: list[tuple[str, str]], pairs: int, seed: int) -> None:
     print("| |", " | ".join(f"{method}: {aspect}" for method, aspect in columns), "|")
     print("|---" * (len(columns) + 1) + "|")
     for name, cell in cells.items():
-        counts = {method: count(name, cell, method, pairs) for method in dict(columns)}
+        counts = {method: count(name, cell, method, pairs, seed) for method in dict(columns)}
         rates = [rate(counts[method][aspect], pairs) for method, aspect in columns]
         print(f"| {name} |", " | ".join(rates), "|", flush=True)
 
@@ -203,6 +210,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--pairs", type=int, default=400, help="pairs of graphs in each cell")
     parser.add_argument("--data", type=Path, help="a folder of real networks")
     parser.add_argument("--only", default="", help="a regular expression for the rows to run")
+    parser.add_argument("--seed", type=int, default=0, help="another gives other graphs")
     args = parser.parse_args(argv)
     overall = [("split", "overall"), ("exact", "overall")]
     parts = [("split", aspect) for aspect in ("shape", "structure", "geometry")]
@@ -214,7 +222,8 @@ def main(argv: list[str] | None = None) -> None:
         "attributes": (attribute_nulls() | attribute_alternatives(), overall),
         "helgason": (bootstrap_cells(), [("helgason", "overall")]),
     }[args.table]
-    table({name: cells[name] for name in cells if re.search(args.only, name)}, columns, args.pairs)
+    chosen = {name: cell for name, cell in cells.items() if re.search(args.only, name)}
+    table(chosen, columns, args.pairs, args.seed)
 
 
 if __name__ == "__main__":

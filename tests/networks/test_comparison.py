@@ -3,6 +3,7 @@ import io
 import networkx as nx
 import numpy as np
 import pytest
+from networks_models import blocks as block_model
 from networks_models import correlations, directed, erdos_renyi, krioukov, pair, spatial, weighted
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -55,11 +56,27 @@ def test_bootstrap_graphs_keep_the_density_the_hubs_and_the_communities(groups):
     rng = np.random.default_rng(0)
     graph = spatial(2.5, groups=groups)(rng)
     overlay = Overlay.fit(graph, graph, rng)
-    drawn = [overlay.draw(500, rng) for _ in range(6)]
+    drawn = [adjacency for _ in range(3) for adjacency in overlay.draw(rng)]
     degrees = np.concatenate([adjacency.sum(axis=0) for adjacency in drawn])
     assert degrees.mean() == pytest.approx(graph.sum(axis=0).mean(), rel=0.25)
     assert np.log1p(degrees).std() == pytest.approx(np.log1p(graph.sum(axis=0)).std(), rel=0.25)
     assert (concentration(er.embed(drawn[0]).density().theta) > 0.2) == bool(groups)
+
+
+@pytest.mark.parametrize(("count", "inside"), [(4, 0.2), (20, 0.8)])
+def test_bootstrap_pairs_with_communities_lie_as_far_apart_as_true_pairs(count, inside):
+    rng, model = np.random.default_rng(0), block_model(200, inside, 0.003, count)
+    true = [Overlay.fit(model(rng), model(rng), rng) for _ in range(6)]
+    drawn = [overlay.bootstrap(1, rng)[0] for overlay in true]
+    assert np.mean(drawn) > 0.87 * np.mean([overlay.distance for overlay in true])
+
+
+def test_the_exact_test_compares_shapes_at_one_number_of_edges():
+    # Blocks of a clique and of a random graph differ only in how many edges they have.
+    def draw(rng):
+        return erdos_renyi(60, 1)(rng), erdos_renyi(60, 0.3)(rng)
+
+    assert rejections(draw, 20, "exact", "shape") <= 3
 
 
 def test_the_bootstrap_sees_the_exponent():

@@ -18,7 +18,7 @@ def source(graph):
 def whole(graph, group):
     """Return a group of features of the one block that holds every node."""
     cut = source(graph)
-    values = cut.cut(1, cut.n, cut.density, np.random.default_rng(0))[0, 0, 1:]
+    values = cut.whole(np.random.default_rng(0))[1:]
     return [values[cut.names.index(name)] for name in group]
 
 

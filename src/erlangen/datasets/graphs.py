@@ -13,7 +13,7 @@ from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.special import gauss_rule
 from ..networks.graph import require_size
-from ..networks.links import draw_links, radial_quantile
+from ..networks.links import draw_links, draw_points, radial_quantile
 
 # Past this radius, angles in double precision no longer separate the points at the rim.
 _MAX_RADIUS = 60.0
@@ -112,7 +112,7 @@ def _draw(
     _require(0 < radius <= _MAX_RADIUS, f"radius must be positive and at most {_MAX_RADIUS:g}")
     require_size(n, _link_probability(delta, radius, threshold, temperature) * n * (n - 1) / 2)
     rng = as_generator(rng)
-    r, theta = radial_quantile(1 - rng.random(n), delta, radius), rng.uniform(0, 2 * np.pi, n)
+    r, theta = draw_points(n, delta, radius, rng)
     return HyperbolicGraph(draw_links(r, theta, threshold, temperature, rng), r, theta, radius)
 
 

@@ -79,6 +79,10 @@ class Links(NamedTuple):
             ranks = below[inverse] / max(2 * pool.size, 1)
         return cls(graph.edges.astype(np.uint32), ranks, graph.flows if graph.directed else flows)
 
+    def take(self, kept: Array) -> "Links":
+        """Return the links that a mask keeps."""
+        return Links(*(column[kept] if column.size else column for column in self))
+
 
 def names_for(*, weights: bool, directions: bool) -> tuple[str, ...]:
     """Return the features that a graph with these attributes has."""

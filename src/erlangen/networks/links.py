@@ -21,6 +21,13 @@ def radial_quantile(q: Array, delta: float, radius: float) -> Array:
     return np.maximum(radius + 2 / delta * np.log(scaled + np.sqrt(scaled**2 + tail)), 0)
 
 
+def draw_points(
+    n: int, delta: float, radius: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return `n` quasi-uniform points of a disc, in polar coordinates."""
+    return radial_quantile(1 - rng.random(n), delta, radius), rng.uniform(0, 2 * np.pi, n)
+
+
 def draw_links(
     r: Array, theta: Array, threshold: float, temperature: float, rng: np.random.Generator
 ) -> sparse.csr_array:

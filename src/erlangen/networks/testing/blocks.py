@@ -40,30 +40,44 @@ class Source:
         """The share of pairs that are linked."""
         return len(self.links.edges) / (self.n * (self.n - 1) / 2)
 
-    def thin(self, density: float, rng: np.random.Generator) -> "Source":
-        """Return the graph with just enough of its edges, chosen at random, to have `density`."""
-        count = len(self.links.edges)
-        kept = rng.permutation(count) < max(round(count * density / self.density), 1)
-        return replace(self, links=Links(*(x[kept] if x.size else x for x in self.links)))
+    def split(self, size: int, rng: np.random.Generator) -> list["Source"]:
+        """Return the subgraphs on random disjoint blocks of `size` nodes."""
+        blocks = rng.permutation(self.n) // size
+        parts = []
+        for block in range(self._count(size)):
+            inside = blocks == block
+            links = self.links.take(inside[self.links.edges].all(axis=1))
+            edges = (np.cumsum(inside) - 1).astype(np.uint32)[links.edges]
+            parts.append(Source(size, links._replace(edges=edges), self.names))
+        return parts
 
-    def cut(self, shuffles: int, size: int, density: float, rng: np.random.Generator) -> Array:
-        """Describe random disjoint blocks of `size` nodes, after thinning to `density`.
+    def thin(self, count: int, rng: np.random.Generator) -> "Source":
+        """Return the graph with `count` of its edges, chosen at random."""
+        return replace(self, links=self.links.take(rng.permutation(len(self.links.edges)) < count))
+
+    def cut(self, shuffles: int, size: int, keep: float, rng: np.random.Generator) -> Array:
+        """Describe random disjoint blocks of `size` nodes, keeping a share `keep` of their edges.
 
         The shape is (shuffles, blocks, features). The first feature is the density before the
-        thinning, and the others are `names`. `rng` is consumed in the same way for any `density`.
+        thinning, and the others are `names`. `rng` is consumed in the same way for any `keep`.
         """
-        raw = np.zeros((shuffles, min(self.n // size, _MOST_BLOCKS), 1 + RAW_SIZE))
-        _measure_blocks(self.links, self.n, size, density / self.density, rng, raw)
+        raw = np.zeros((shuffles, self._count(size), 1 + RAW_SIZE))
+        _measure_blocks(self.links, self.n, size, keep, rng, raw)
         densities = raw[..., :1] / (size * (size - 1) / 2)
         return np.concatenate([densities, finish(raw[..., 1:], self.names)], axis=-1)
+
+    def whole(self, rng: np.random.Generator) -> Array:
+        """Describe the graph as one block."""
+        return self.cut(1, self.n, 1.0, rng)[0, 0]
 
     def cut_with_slope(
         self, shuffles: int, paired: int, size: int, density: float, rng: np.random.Generator
     ) -> tuple[Array, Array]:
         """Return `cut`, and the mean derivative by log `density` in its first `paired` shuffles."""
         # The copy repeats the same blocks and coin tosses, so little noise is left in the slope.
-        fewer = self.cut(paired, size, density * (1 - _SLOPE_STEP), deepcopy(rng))
-        features = self.cut(shuffles, size, density, rng)
+        keep = density / self.density
+        fewer = self.cut(paired, size, keep * (1 - _SLOPE_STEP), deepcopy(rng))
+        features = self.cut(shuffles, size, keep, rng)
         return features, (features[:paired] - fewer).mean(axis=(0, 1)) / _SLOPE_STEP
 
     def linearise(self, features: Array, slope: Array) -> Array:
@@ -73,6 +87,9 @@ class Source:
         shifts every feature of the comparison. That changes variances, but no expectation.
         """
         return features - slope * (features[..., :1] / self.density - 1)
+
+    def _count(self, size: int) -> int:
+        return min(self.n // size, _MOST_BLOCKS)
 
 
 def as_sources(a: Graph, b: Graph) -> tuple[Source, Source]:

@@ -30,7 +30,8 @@ _MOST_NODES, _MOST_LINKS = 2000, 20_000
 _SPLITS = 5
 # A test fits many graphs, and needs them fitted alike more than it needs them fitted fully.
 _STEPS = 30
-_HARMONICS = np.arange(1, 9)
+# Halves of a graph show only its largest communities, which the first harmonics hold.
+_HARMONICS = 8
 # Whole fits differ by this much, and by this share of their value, even where halves agree: a half
 # is often too sparse to show the gaps between communities that the whole graph shows.
 _LEAST_ERROR, _LEAST_RELATIVE_ERROR = np.array([0.02, 0.04]), np.array([0.0, 0.3])
@@ -91,9 +92,10 @@ def quick_fit(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Ar
     return fit_model(part, rng, _STEPS)
 
 
-def concentration(theta: Array) -> float:
-    """Return the size of the largest low harmonic of the angles, from 0 to 1."""
-    return float(np.abs(np.exp(1j * np.outer(_HARMONICS, theta)).mean(axis=1)).max())
+def concentration(theta: Array, harmonics: int = _HARMONICS) -> float:
+    """Return the size of the largest of the first `harmonics` of the angles, from 0 to 1."""
+    waves = np.exp(1j * np.outer(np.arange(1, harmonics + 1), theta))
+    return float(np.abs(waves.mean(axis=1)).max())
 
 
 def _features(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[float, float]:

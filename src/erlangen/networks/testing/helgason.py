@@ -2,11 +2,11 @@
 
 At the model's own scale the plane is so roomy that no two kernels overlap, and the distance sees
 only the hubs. So all radii are divided by six, which is a change of curvature. The null draws are
-pairs of graphs from the pooled estimate, embedded in the same way.
+pairs of graphs from one fitted model, embedded in the same way.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +18,7 @@ from ...hyperbolic.density import KernelDensity
 from ...hyperbolic.geometry import wrap
 from ...hyperbolic.kernels import tabulate
 from ..embedding.likelihood import Model
-from ..links import draw_links, radial_quantile
+from ..links import draw_links, draw_points
 from .fitted import concentration, quick_fit
 
 # The default bootstrap takes minutes at this size.
@@ -27,8 +27,8 @@ MAX_BOOTSTRAP_NODES = 5000
 SHRINKAGE, BANDWIDTH = 6.0, 0.008
 # A distance costs the square of the points, so larger graphs are sampled.
 _MOST_POINTS = 2000
-# Drawn angles scatter by this much around the observed ones, so that no two nodes coincide.
-_ANGULAR_NOISE = 0.03
+# Communities show in the harmonics of the angles, up to about this many of them.
+_HARMONICS = 64
 # The power of the largest harmonic that uniform angles seldom pass, once embedded and aligned.
 _CHANCE_POWER = 12.0
 # Bootstrap pairs in one task.
@@ -58,18 +58,29 @@ class Overlay:
         """The L2 distance between the densities."""
         return self.densities[0].l2_distance(self.densities[1])
 
-    def draw(self, n: int, rng: np.random.Generator) -> sparse.csr_array:
-        """Draw a graph on `n` nodes from the pooled density, by the mean of the two link rules."""
-        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
-        r, theta = np.hstack([(density.r, density.theta) for density in self.densities])
-        if theta.size * concentration(theta) ** 2 > _CHANCE_POWER:
-            rows = rng.integers(r.size, size=n)
-            r, theta = SHRINKAGE * r[rows], theta[rows] + _ANGULAR_NOISE * rng.standard_normal(n)
+    @cached_property
+    def has_communities(self) -> bool:
+        """Whether the angles differ from uniform by more than chance."""
+        theta = np.concatenate([density.theta for density in self.densities])
+        return theta.size * concentration(theta, _HARMONICS) ** 2 > _CHANCE_POWER
+
+    def draw(self, rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Draw two graphs of the observed sizes from one model.
+
+        Links barely fix the gaps between communities, so two embeddings of one model set them at
+        different angles, and their pooled density would blur them. Under the null either graph's
+        own fit estimates the model; the one with the more even angles gives the more power.
+        """
+        if self.has_communities:
+            side = np.argmin([concentration(one.theta, _HARMONICS) for one in self.densities])
+            model = self.models[side]
+            points = [_resample(self.densities[side], n, rng) for n in self.sizes]
         else:
             # The model's own law fits. Resampling would add new lumps to those that chance made.
-            r = radial_quantile(1 - rng.random(n), (model.exponent - 1) / 2, model.disc)
-            theta = rng.uniform(0, 2 * np.pi, n)
-        return draw_links(r, theta, model.radius, model.temperature, rng)
+            model = Model(*np.average(self.models, axis=0, weights=self.sizes))
+            points = [draw_points(n, (model.exponent - 1) / 2, model.disc, rng) for n in self.sizes]
+        a, b = (draw_links(*nodes, model.radius, model.temperature, rng) for nodes in points)
+        return a, b
 
     def bootstrap(
         self,
@@ -95,7 +106,15 @@ def _cloud(r: Array, theta: Array, rng: np.random.Generator) -> Cloud:
     return Cloud(r[rows] / SHRINKAGE, theta[rows], np.ones(rows.size))
 
 
+def _resample(density: KernelDensity, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Draw `n` of the nodes, each turned by about the angle to the nearest other one."""
+    order = np.argsort(density.theta)
+    r, theta = SHRINKAGE * density.r[order], density.theta[order]
+    gaps = np.diff(theta, append=theta[0] + 2 * np.pi)
+    nearest = np.minimum(gaps, np.roll(gaps, 1))
+    rows = rng.integers(r.size, size=n)
+    return r[rows], rng.normal(theta[rows], nearest[rows])
+
+
 def _distances(count: int, rng: np.random.Generator, *, overlay: Overlay) -> list[float]:
-    n_a, n_b = overlay.sizes
-    pairs = ((overlay.draw(n_a, rng), overlay.draw(n_b, rng)) for _ in range(count))
-    return [Overlay.fit(a, b, rng).distance for a, b in pairs]
+    return [Overlay.fit(*overlay.draw(rng), rng).distance for _ in range(count)]
