@@ -83,8 +83,14 @@ def pair(first: Model, second: Model | None = None) -> Cell:
 def samples(path: Path, first: int, second: int) -> Cell:
     """Return the subgraphs on two disjoint samples of a real network's nodes."""
     adjacency = as_graph(er.read_graph(path)).adjacency
+    return samples_of(lambda _: adjacency, first, second)
+
+
+def samples_of(model: Model, first: int, second: int) -> Cell:
+    """Return the subgraphs on two disjoint samples of a drawn graph's nodes."""
 
     def draw(rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
+        adjacency = model(rng)
         nodes = rng.permutation(adjacency.shape[0])
         a, b = nodes[:first], nodes[first : first + second]
         return adjacency[a][:, a], adjacency[b][:, b]

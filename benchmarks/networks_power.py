@@ -23,6 +23,7 @@ from networks_models import (
     pair,
     quasi_uniform,
     samples,
+    samples_of,
     spatial,
     thinned,
     watts_strogatz,
@@ -31,7 +32,8 @@ from networks_models import (
 from scipy.stats import binomtest
 
 from erlangen._pvalues import pvalue
-from erlangen.networks.testing.comparison import gather, overlay, prepare
+from erlangen.networks.testing.helgason import Overlay
+from erlangen.networks.testing.pair import gather, prepare
 
 LEVEL = 0.05
 DRAWS, BOOTSTRAP_DRAWS = 1999, 19
@@ -159,10 +161,12 @@ def bootstrap_cells() -> dict[str, Cell]:
         ),
         "Four groups, 200 (a null)": pair(spatial(2, groups=4, n=200)),
         "Twelve blocks .5 / .003, 200 (a null)": pair(blocks(200, 0.5, 0.003, 12)),
-        "* Three groups, 150 (a null)": pair(spatial(3, groups=3, n=150)),
-        "* Six blocks .3 / .01, 120 v 180 (a null)": pair(
+        "Three groups, 150 (a null)": pair(spatial(3, groups=3, n=150)),
+        "Six blocks .3 / .01, 120 v 180 (a null)": pair(
             *(blocks(n, 0.3, 0.01, 6) for n in (120, 180))
         ),
+        "* Five groups, 120 v 160 (a null)": samples_of(spatial(2.5, groups=5, n=400), 120, 160),
+        "* Three blocks .2 / .01, 150 (a null)": pair(blocks(150, 0.2, 0.01, 3)),
         "* Random geometric, 150 (a null)": pair(from_igraph(igraph.Graph.GRG, 150, 0.14)),
         "Exponent 2.5 v 3.5, 300": pair(usual, krioukov(300, 300, exponent=3.5)),
         "Temperature .3 v .65, 300": pair(usual, krioukov(300, 300, temperature=0.65)),
@@ -175,7 +179,7 @@ def rejections(method: str, graphs: tuple, rng: np.random.Generator) -> dict[str
     """Decide as `erlangen.compare` does, without the work that no decision needs."""
     a, b = prepare(dict(zip("ab", graphs, strict=True)), method, simple=False)
     if method == "helgason":
-        fitted = overlay((a, b), rng)
+        fitted = Overlay.from_graphs(a, b, rng)
         # Of 19 draws, one that reaches the observed distance rules out a p-value of .05.
         draws = (fitted.bootstrap(1, rng)[0] for _ in range(BOOTSTRAP_DRAWS))
         return {"overall": all(map(fitted.distance.__gt__, draws))}

@@ -1,16 +1,16 @@
 """Validation of numerical arguments."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ._errors import InputError
 from ._typing import Array
 
 
-def finite(values: ArrayLike, name: str) -> Array:
-    """Return `values` as an array of finite floats."""
+def finite(values: ArrayLike, name: str, dtype: DTypeLike = float) -> Array:
+    """Return `values` as an array of finite floats, or of another `dtype`."""
     try:
-        array = np.asarray(values).astype(float, casting="same_kind", copy=False)
+        array = np.asarray(values).astype(dtype, casting="same_kind", copy=False)
     except (TypeError, ValueError):
         raise InputError(f"{name} must hold real numbers; convert it to a float array.") from None
     if not (valid := np.isfinite(array)).all():
@@ -26,6 +26,18 @@ def positive(value: float, name: str) -> float:
     if array.ndim or array <= 0:
         raise InputError(f"{name} must be one positive number, not {value!r}.")
     return float(array)
+
+
+def integer(value: int, name: str, least: int, most: int | None = None) -> int:
+    """Return `value` as an integer from `least` to `most`."""
+    if (
+        not isinstance(value, int | np.integer)
+        or value < least
+        or (most is not None and value > most)
+    ):
+        bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be an integer {bounds}, not {value!r}.")
+    return int(value)
 
 
 def broadcast(**arrays: Array) -> tuple[Array, ...]:

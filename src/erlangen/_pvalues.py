@@ -1,7 +1,10 @@
 """P-values from draws under the null, and their adjustment for many tests."""
 
+from numbers import Real
+
 import numpy as np
 
+from ._checks import integer
 from ._errors import InputError
 from ._typing import Array
 
@@ -34,12 +37,10 @@ def adjust_pvalues(pvalues: Array, adjust: str) -> Array:
 
 def resample_count(n_resamples: int) -> int:
     """Validate a number of null draws."""
-    if not isinstance(n_resamples, int | np.integer) or not 1 <= n_resamples <= MAX_RESAMPLES:
-        raise InputError(f"n_resamples must be an integer from 1 to {MAX_RESAMPLES:,}.")
-    return int(n_resamples)
+    return integer(n_resamples, "n_resamples", 1, MAX_RESAMPLES)
 
 
-def check_level(level: float) -> None:
-    """Validate a significance level."""
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, not {level!r}.")
+def check_level(level: float, name: str = "level") -> None:
+    """Validate a significance or confidence level."""
+    if not (isinstance(level, Real) and 0 < float(level) < 1):
+        raise InputError(f"{name} must lie between 0 and 1, not {level!r}.")

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata, zscore
 
+from erlangen.networks.definitions import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from erlangen.networks.descriptors import describe
-from erlangen.networks.features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from erlangen.networks.inputs import as_graph
 from erlangen.networks.testing.blocks import as_sources
 

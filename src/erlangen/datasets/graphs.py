@@ -8,12 +8,13 @@ from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from .._checks import integer
 from .._errors import InputError
 from .._random import as_generator
 from .._typing import Array, Seed
 from ..hyperbolic.special import gauss_rule
 from ..networks.graph import require_size
-from ..networks.links import draw_links, draw_points, radial_quantile
+from ..networks.sampling import draw_links, draw_points, radial_quantile
 
 # Past this radius, angles in double precision no longer separate the points at the rim.
 _MAX_RADIUS = 60.0
@@ -32,6 +33,12 @@ class HyperbolicGraph:
         The polar coordinates of the nodes.
     radius : float
         The radius of the disc that the nodes were drawn from.
+
+    Examples
+    --------
+    >>> graph = quasi_uniform_graph(50, radius=2, rng=0)
+    >>> graph.radius, bool(graph.r.max() <= 2)
+    (2, True)
     """
 
     adjacency: sparse.csr_array
@@ -62,6 +69,12 @@ def quasi_uniform_graph(
     threshold : float
         Nodes are linked at this distance or less.
     rng : int, SeedSequence or Generator, optional
+        The source of the points and the links.
+
+    Examples
+    --------
+    >>> quasi_uniform_graph(50, delta=3, rng=0).adjacency.shape
+    (50, 50)
     """
     _require(0 < delta < np.inf, "delta must be positive")
     _require(0 < threshold < np.inf, "threshold must be positive")
@@ -96,6 +109,12 @@ def krioukov_graph(
         ``R`` itself, in place of `mean_degree`: graphs of any size with one `radius` are samples
         of one model.
     rng : int, SeedSequence or Generator, optional
+        The source of the points and the links.
+
+    Examples
+    --------
+    >>> round(float(krioukov_graph(2000, mean_degree=6, exponent=4, rng=0).adjacency.sum() / 2000))
+    6
     """
     n = _node_count(n)
     _require(2 < exponent < np.inf, "exponent must be above 2")
@@ -143,8 +162,7 @@ def _solve_radius(n: int, mean_degree: float, delta: float, temperature: float) 
 
 
 def _node_count(n: int) -> int:
-    _require(isinstance(n, int | np.integer) and n >= 1, "n must be a positive integer")
-    require_size(n, 0)
+    require_size(integer(n, "n", 1), 0)
     return int(n)
 
 

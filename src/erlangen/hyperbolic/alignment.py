@@ -12,7 +12,8 @@ import numpy as np
 from scipy import fft
 
 from .._typing import Array
-from .geometry import as_hyperboloid, chart, distance, karcher_mean, slide
+from .geometry import as_hyperboloid, distance, karcher_mean, slide
+from .haversine import haversine_factors
 from .kernels import Kernel, kernel_moments, kernel_sums
 
 # The polar grid that scores rotations. It only has to land in the basin of Newton's method.
@@ -34,9 +35,10 @@ _GENERATORS = np.array(
     ]
 )
 _FORM = np.diag([1.0, -1.0, -1.0])
-# The gap is (x . FORM y - 1) / 2; these give its first and second derivatives along the group.
+# The haversine is (x . FORM y - 1) / 2; these give its two derivatives along the group.
 _FIRST = _FORM @ _GENERATORS / 2
 _SECOND = (_FIRST[:, None] @ _GENERATORS + _FIRST @ _GENERATORS[:, None]) / 2
+# The columns of `kernel_moments` that hold each entry of a symmetric 3 x 3 matrix.
 _SYMMETRIC = np.array([[4, 5, 6], [5, 7, 8], [6, 8, 9]])
 
 
@@ -103,7 +105,7 @@ def representatives(cloud: Cloud, count: int) -> Array:
 
 
 def _mode(cloud: Cloud, kernel: Kernel) -> tuple[float, float]:
-    points = chart(cloud.r, cloud.theta)
+    points = haversine_factors(cloud.r, cloud.theta)
     densest = np.argmax(kernel_sums(kernel, points, points, cloud.weights))
     return cloud.r[densest], cloud.theta[densest]
 
@@ -122,7 +124,7 @@ def _rotations(fixed: Cloud, moving: Cloud, kernel: Kernel, count: int) -> list[
     """Return the angles and signs of the highest peaks of the overlap, on a polar grid."""
     radii = np.linspace(0, max(fixed.r.max(), moving.r.max(), np.finfo(float).eps), _RINGS)
     angles = 2 * np.pi * np.arange(_SECTORS) / _SECTORS
-    grid = chart(np.repeat(radii, _SECTORS), np.tile(angles, _RINGS))
+    grid = haversine_factors(np.repeat(radii, _SECTORS), np.tile(angles, _RINGS))
     table = [kernel_sums(kernel, grid, point[None], np.ones(1)) for point in grid[::_SECTORS]]
     coupling = fft.rfft(np.reshape(table, (_RINGS, _RINGS, _SECTORS))).real
     first, second = (fft.rfft(_histogram(cloud, radii)) for cloud in (fixed, moving))
@@ -152,12 +154,14 @@ def _climb(
 
     Each step yields an optimistic forecast of the maximum, and the cloud as it stands.
     """
-    x, points = as_hyperboloid(fixed.r, fixed.theta), chart(fixed.r, fixed.theta)
+    x, points = as_hyperboloid(fixed.r, fixed.theta), haversine_factors(fixed.r, fixed.theta)
     velocity = np.swapaxes(x @ _FIRST, 0, 1)
 
     def derivatives(cloud: Cloud) -> tuple[float, Array, Array]:
         r, theta, weights = cloud.take(rows)
-        sums = kernel_moments(kernel, points, chart(r, theta), weights, as_hyperboloid(r, theta))
+        sums = kernel_moments(
+            kernel, points, haversine_factors(r, theta), weights, as_hyperboloid(r, theta)
+        )
         sums *= fixed.weights[:, None]
         slopes = x.T @ sums[:, 1:4]
         hessian = np.sum(velocity @ sums[:, _SYMMETRIC] @ velocity.mT, axis=0)

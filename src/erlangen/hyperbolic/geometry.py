@@ -22,13 +22,35 @@ _DETERMINANT_ROUNDING = 16 * np.finfo(float).eps
 
 
 def as_disc(r: ArrayLike, theta: ArrayLike) -> Array:
-    """Return the Poincare disc coordinates, shape (..., 2), of polar points."""
+    """Return the Poincare disc coordinates, shape (..., 2), of polar points.
+
+    Parameters
+    ----------
+    r, theta : array_like
+        Polar coordinates, broadcast against each other.
+
+    Examples
+    --------
+    >>> as_disc(np.log(3), 0.0).round(6).tolist()
+    [0.5, 0.0]
+    """
     r, theta = checks.polar(r, theta)
     return np.tanh(r / 2)[..., None] * np.stack([np.cos(theta), np.sin(theta)], axis=-1)
 
 
 def from_disc(points: ArrayLike) -> tuple[Array, Array]:
-    """Return ``(r, theta)`` for points of the open unit disc, shape (..., 2)."""
+    """Return ``(r, theta)`` for points of the open unit disc, shape (..., 2).
+
+    Parameters
+    ----------
+    points : array_like, shape (..., 2)
+        Cartesian coordinates, of norm below 1.
+
+    Examples
+    --------
+    >>> np.round(from_disc([0.0, 0.5]), 4).tolist()
+    [1.0986, 1.5708]
+    """
     x, y = _columns(points, 2)
     norm = np.hypot(x, y)
     if (norm >= 1).any():
@@ -40,13 +62,34 @@ def as_half_plane(r: ArrayLike, theta: ArrayLike) -> Array:
     """Return polar points as complex numbers in the upper half-plane.
 
     The origin is ``1j``, and the direction ``theta = 0`` points to infinity.
+
+    Parameters
+    ----------
+    r, theta : array_like
+        Polar coordinates, broadcast against each other.
+
+    Examples
+    --------
+    >>> complex(np.round(as_half_plane(np.log(2), 0.0), 6))
+    2j
     """
     r, theta = checks.polar(r, theta)
     return (1j - np.sinh(r) * np.sin(theta)) * poisson_kernel(r, theta, 0.0)
 
 
 def from_half_plane(z: ArrayLike) -> tuple[Array, Array]:
-    """Return ``(r, theta)`` for complex numbers in the upper half-plane."""
+    """Return ``(r, theta)`` for complex numbers in the upper half-plane.
+
+    Parameters
+    ----------
+    z : array_like of complex
+        Points with a positive imaginary part.
+
+    Examples
+    --------
+    >>> np.round(from_half_plane(2j), 4).tolist()
+    [0.6931, 0.0]
+    """
     z = np.asarray(z)
     x, y = finite(z.real, "z"), finite(z.imag, "z")
     if (y <= 0).any():
@@ -56,13 +99,35 @@ def from_half_plane(z: ArrayLike) -> tuple[Array, Array]:
 
 
 def as_hyperboloid(r: ArrayLike, theta: ArrayLike) -> Array:
-    """Return the hyperboloid coordinates, shape (..., 3) with time first, of polar points."""
+    """Return the hyperboloid coordinates, shape (..., 3) with time first, of polar points.
+
+    Parameters
+    ----------
+    r, theta : array_like
+        Polar coordinates, broadcast against each other.
+
+    Examples
+    --------
+    >>> as_hyperboloid(np.log(2), 0.0).round(6).tolist()
+    [1.25, 0.75, 0.0]
+    """
     r, theta = checks.polar(r, theta)
     return np.stack([np.cosh(r), np.sinh(r) * np.cos(theta), np.sinh(r) * np.sin(theta)], axis=-1)
 
 
 def from_hyperboloid(points: ArrayLike) -> tuple[Array, Array]:
-    """Return ``(r, theta)`` for points of the hyperboloid, shape (..., 3) with time first."""
+    """Return ``(r, theta)`` for points of the hyperboloid, shape (..., 3) with time first.
+
+    Parameters
+    ----------
+    points : array_like, shape (..., 3)
+        Rows ``(t, x, y)`` with ``t = sqrt(1 + x^2 + y^2)``.
+
+    Examples
+    --------
+    >>> np.round(from_hyperboloid([1.25, 0.75, 0.0]), 4).tolist()
+    [0.6931, 0.0]
+    """
     time, x, y = _columns(points, 3)
     norm = np.hypot(x, y)
     if not np.allclose(time, np.hypot(1, norm), rtol=_HYPERBOLOID_TOLERANCE):
@@ -76,17 +141,18 @@ def distance(r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike)
     The law of cosines is written as a sum of positive terms, so that nothing cancels for points
     that are near each other and far from the origin.
 
+    Parameters
+    ----------
+    r1, theta1, r2, theta2 : array_like
+        The polar coordinates of the first points and of the second.
+
     Examples
     --------
     >>> float(distance(30.0, 0.0, 30.0, 1e-14).round(6))
     0.053426
     """
-    r1, theta1, r2, theta2 = (
-        checks.radii(r1),
-        finite(theta1, "theta"),
-        checks.radii(r2),
-        finite(theta2, "theta"),
-    )
+    r1, theta1 = checks.radii(r1), finite(theta1, "theta")
+    r2, theta2 = checks.radii(r2), finite(theta2, "theta")
     broadcast(r1=r1, theta1=theta1, r2=r2, theta2=theta2)
     # Expanding the sine recovers what the subtraction rounds off across the cut at 2 pi.
     gap = theta1 - theta2
@@ -98,13 +164,37 @@ def distance(r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike)
 
 
 def poisson_kernel(r: ArrayLike, theta: ArrayLike, b: ArrayLike) -> Array:
-    """Return ``1 / (cosh r - sinh r cos(theta - b))`` for the boundary angle `b`."""
+    """Return ``1 / (cosh r - sinh r cos(theta - b))`` for the boundary angle `b`.
+
+    Parameters
+    ----------
+    r, theta : array_like
+        Polar coordinates, broadcast against each other.
+    b : array_like
+        Angles on the boundary, broadcast against the points.
+
+    Examples
+    --------
+    >>> float(poisson_kernel(np.log(2), 0.0, 0.0).round(6))
+    2.0
+    """
     r, theta = checks.polar(r, theta)
     return 1 / (np.exp(-r) + 2 * np.sinh(r) * np.sin((theta - finite(b, "b")) / 2) ** 2)
 
 
 def rotation(angle: ArrayLike) -> Array:
-    """Return the SL(2, R) matrices, shape (..., 2, 2), that add `angle` to ``theta``."""
+    """Return the SL(2, R) matrices, shape (..., 2, 2), that add `angle` to ``theta``.
+
+    Parameters
+    ----------
+    angle : array_like
+        In radians.
+
+    Examples
+    --------
+    >>> np.round(act(rotation(0.5), 2.0, 1.0), 6).tolist()
+    [2.0, 1.5]
+    """
     half = finite(angle, "angle") / 2
     cos, sin = np.cos(half), np.sin(half)
     return np.stack([np.stack([cos, sin], axis=-1), np.stack([-sin, cos], axis=-1)], axis=-2)
@@ -114,6 +204,16 @@ def translation(r: ArrayLike, theta: ArrayLike) -> Array:
     """Return the SL(2, R) matrices, shape (..., 2, 2), that slide the origin to polar points.
 
     The inverse is ``translation(r, theta + pi)``.
+
+    Parameters
+    ----------
+    r, theta : array_like
+        Polar coordinates, broadcast against each other.
+
+    Examples
+    --------
+    >>> np.round(act(translation(2.0, 1.0), 0.0, 0.0), 6).tolist()
+    [2.0, 1.0]
     """
     r, theta = checks.polar(r, theta)
     turn = rotation(theta)
@@ -138,6 +238,11 @@ def act(matrix: ArrayLike, r: ArrayLike, theta: ArrayLike) -> tuple[Array, Array
     -------
     r, theta : ndarray
         The moved points.
+
+    Examples
+    --------
+    >>> np.round(act(rotation(1.0) @ translation(2.0, 0.0), 0.5, 0.0), 6).tolist()
+    [2.5, 1.0]
     """
     r, theta = checks.polar(r, theta)
     matrix = finite(matrix, "matrix")
@@ -172,7 +277,20 @@ def origin_image(matrix: Array) -> tuple[Array, Array]:
 def karcher_mean(
     r: ArrayLike, theta: ArrayLike, weights: ArrayLike | None = None
 ) -> tuple[float, float]:
-    """Return the point ``(r, theta)`` with the least mean squared distance to polar points."""
+    """Return the point ``(r, theta)`` with the least mean squared distance to polar points.
+
+    Parameters
+    ----------
+    r, theta : array_like, shape (n,)
+        The points.
+    weights : array_like, shape (n,), optional
+        Non-negative weights, equal by default.
+
+    Examples
+    --------
+    >>> np.round(karcher_mean([1.0, 3.0], [0.5, 0.5]), 6).tolist()
+    [2.0, 0.5]
+    """
     r, theta, weights = checks.distribution(r, theta, weights)
     frame = np.eye(2)
     for _ in range(_MEAN_STEPS):
@@ -194,7 +312,20 @@ def karcher_mean(
 def geodesic(
     r1: ArrayLike, theta1: ArrayLike, r2: ArrayLike, theta2: ArrayLike, share: ArrayLike
 ) -> tuple[Array, Array]:
-    """Return the points a `share` of the way from the first points to the second, broadcast."""
+    """Return the points a `share` of the way from the first points to the second, broadcast.
+
+    Parameters
+    ----------
+    r1, theta1, r2, theta2 : array_like
+        The polar coordinates of the first points and of the second.
+    share : array_like
+        0 gives the first points and 1 the second.
+
+    Examples
+    --------
+    >>> np.round(geodesic(1.0, 0.5, 3.0, 0.5, 0.25), 6).tolist()
+    [1.5, 0.5]
+    """
     share = finite(share, "share")
     (r1, theta1), (r2, theta2) = checks.polar(r1, theta1), checks.polar(r2, theta2)
     length = np.maximum(distance(r1, theta1, r2, theta2), np.finfo(float).eps)
@@ -208,16 +339,6 @@ def wrap(theta: Array) -> Array:
     """Return angles in [0, 2 pi)."""
     # The first remainder rounds a tiny negative angle up to 2 pi itself.
     return theta % (2 * np.pi) % (2 * np.pi)
-
-
-def chart(r: Array, theta: Array) -> Array:
-    """Return rows ``(a, b, c, d)``, shape (n, 4), from which distances follow by products alone.
-
-    For two points, ``sinh^2(distance / 2) = (a b' - b a')^2 + (d c' - c d')^2``.
-    """
-    rise, root = np.exp(r / 2), np.sqrt(np.sinh(r))
-    radial = [rise * np.sqrt(0.5), np.sqrt(0.5) / rise]
-    return np.column_stack([*radial, root * np.cos(theta / 2), root * np.sin(theta / 2)])
 
 
 def _mobius(alpha: Array, beta: Array, r: Array, theta: Array) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from scipy.interpolate import CubicSpline
 
 from .._jit import compiled, inlined
 from .._typing import Array
+from .haversine import haversine
 from .special import NEGLIGIBLE_EXPONENT, cutoff_kernel, heat_kernel
 
 # A cubic spline with this many knots for each unit of log-distance is accurate to about 1e-12.
@@ -17,7 +18,7 @@ _KNOTS_PER_UNIT = 256
 
 
 class Kernel(NamedTuple):
-    """A radial function, as a spline in ``log1p(gap / width)`` where ``gap = sinh^2(d / 2)``.
+    """A radial function, as a spline in ``log1p(haversine / width)``.
 
     It is zero past its last knot.
     """
@@ -61,16 +62,15 @@ def _tabulate(tau: float, cutoff: float | None, reach: float) -> Kernel:
 
 @inlined
 def _jet(kernel: Kernel, x: Array, i: int, y: Array, j: int) -> tuple[float, float, float]:
-    """Return the kernel between two rows of charts, and its two derivatives by their gap."""
-    gap = (x[i, 0] * y[j, 1] - x[i, 1] * y[j, 0]) ** 2
-    gap += (x[i, 3] * y[j, 2] - x[i, 2] * y[j, 3]) ** 2
-    place = math.log(1 + gap * (1 / kernel.width)) * (1 / kernel.step)
+    """Return the kernel between two points, and its two derivatives by their haversine."""
+    h = haversine(x, i, y, j)
+    place = math.log(1 + h * (1 / kernel.width)) * (1 / kernel.step)
     table = kernel.coefficients
     if not place < len(table):
         return 0.0, 0.0, 0.0
     knot = int(place)
     u, a, b, c = place - knot, table[knot, 0], table[knot, 1], table[knot, 2]
-    rate = 1 / ((gap + kernel.width) * kernel.step)
+    rate = 1 / ((h + kernel.width) * kernel.step)
     slope = (3 * a * u + 2 * b) * u + c
     bend = (6 * a * u + 2 * b - slope * kernel.step) * rate**2
     return ((a * u + b) * u + c) * u + table[knot, 3], slope * rate, bend
@@ -78,7 +78,7 @@ def _jet(kernel: Kernel, x: Array, i: int, y: Array, j: int) -> tuple[float, flo
 
 @compiled
 def kernel_sums(kernel: Kernel, x: Array, y: Array, weights: Array) -> Array:
-    """Return ``sum_j weights[j] k(x_i, y_j)`` for each row of the chart `x`."""
+    """Return ``sum_j weights[j] k(x_i, y_j)`` for points given by their `haversine_factors`."""
     sums = np.empty(len(x))
     for i in range(len(x)):
         total = 0.0

@@ -45,7 +45,10 @@ def mds(distances: ArrayLike, landmarks: ArrayLike | None = None) -> tuple[Array
         raise InputError(f"distances must be a matrix, not an array of shape {distances.shape}.")
     if distances.min() < 0 or distances.max() > checks.MAX_RADIUS:
         raise InputError(f"distances must lie from 0 to {checks.MAX_RADIUS:g}; rescale them.")
-    square = np.cosh(distances if landmarks is None else distances[np.asarray(landmarks)])
+    try:
+        square = np.cosh(distances if landmarks is None else distances[np.ravel(landmarks)])
+    except IndexError:
+        raise InputError(f"landmarks must be row numbers below {len(distances):,}.") from None
     if square.shape[0] != square.shape[1] or not np.allclose(square, square.T):
         raise InputError("distances must be square and symmetric, or come with their landmarks.")
     values, vectors = eigh(square, subset_by_index=(0, min(1, len(square) - 1)), check_finite=False)

@@ -18,9 +18,9 @@ from . import checks
 # exp(-40) is below the rounding error of a double.
 NEGLIGIBLE_EXPONENT = 40.0
 # The work for one value of the spherical function is proportional to t r.
-MAX_PHASE = 1e6
+_MAX_PHASE = 1e6
 # The heat kernel's factors tau^(-3/2) and exp(-tau / 4) stay within a double between these.
-MIN_TIME, MAX_TIME = 1e-100, 2000.0
+_MIN_TIME, _MAX_TIME = 1e-100, 2000.0
 # Integrand values held at once: few enough to stay in the processor's cache.
 _CHUNK = 2**16
 
@@ -45,8 +45,8 @@ def spherical_function(t: ArrayLike, r: ArrayLike) -> Array:
     """
     t, r = broadcast(t=np.abs(finite(t, "t")), r=checks.radii(r))
     phase = t * r
-    if (phase > MAX_PHASE).any():
-        raise InputError(f"t * r may be at most {MAX_PHASE:g}; lower the frequency or the radius.")
+    if (phase > _MAX_PHASE).any():
+        raise InputError(f"t * r may be at most {_MAX_PHASE:g}; lower the frequency or the radius.")
 
     def mehler(count: int, t: Array, r: Array) -> Array:
         # Mehler's integral of cos(t s) / sqrt(cosh r - cosh s) over [0, r], with s = r cos(angle).
@@ -76,8 +76,10 @@ def heat_kernel(tau: ArrayLike, r: ArrayLike) -> Array:
     0.057535755206
     """
     tau, r = broadcast(tau=finite(tau, "tau"), r=checks.radii(r))
-    if (tau < MIN_TIME).any() or (tau > MAX_TIME).any():
-        raise InputError(f"tau is a diffusion time; give values from {MIN_TIME:g} to {MAX_TIME:g}.")
+    if (tau < _MIN_TIME).any() or (tau > _MAX_TIME).any():
+        raise InputError(
+            f"tau is a diffusion time; give values from {_MIN_TIME:g} to {_MAX_TIME:g}."
+        )
 
     def mckean(count: int, tau: Array, r: Array) -> Array:
         # McKean's integral of s exp(-s^2 / 4 tau) / sqrt(cosh s - cosh r), with s^2 = r^2 + w^2.
@@ -105,6 +107,11 @@ def cutoff_kernel(tau: float, cutoff: float, r: ArrayLike) -> Array:
         The highest frequency ``T``.
     r : array_like
         Distances from the origin.
+
+    Examples
+    --------
+    >>> np.sign(cutoff_kernel(0.01, 4.0, [0.0, 1.3])).tolist()
+    [1.0, -1.0]
     """
     tau, r = positive(tau, "tau"), checks.radii(r)
     top = min(positive(cutoff, "cutoff"), np.sqrt(NEGLIGIBLE_EXPONENT / tau))

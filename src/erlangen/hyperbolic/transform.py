@@ -1,5 +1,6 @@
 """The Helgason-Fourier transform on a polar grid."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeAlias
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from .._checks import broadcast, finite, positive
+from .._checks import broadcast, finite, integer, positive
 from .._errors import InputError
 from .._typing import Array
 from . import checks
@@ -19,7 +20,7 @@ Function: TypeAlias = ArrayLike | Callable[[Array, Array], ArrayLike]
 Radial: TypeAlias = ArrayLike | Callable[[Array], ArrayLike]
 
 # A plan holds n_r * n_t * n_theta / 2 complex numbers: 1 GB at this many grid triples.
-MAX_PLAN_SIZE = 2**27
+_MAX_PLAN_SIZE = 2**27
 # Plane waves held at once when point masses are summed.
 _CHUNK = 2**18
 
@@ -77,10 +78,9 @@ class HelgasonTransform:
         n_t: int = 128,
         tolerance: float = 1e-9,
     ) -> None:
-        if not all(isinstance(n, int | np.integer) and n >= 4 for n in (n_r, n_theta, n_t)):
-            raise InputError("n_r, n_theta and n_t must be integers of at least 4.")
-        if int(n_r) * int(n_theta) * int(n_t) > MAX_PLAN_SIZE:
-            raise InputError(f"n_r * n_theta * n_t may be at most {MAX_PLAN_SIZE:,}; lower one.")
+        sizes = {"n_r": n_r, "n_theta": n_theta, "n_t": n_t}
+        if math.prod(integer(size, name, 4) for name, size in sizes.items()) > _MAX_PLAN_SIZE:
+            raise InputError(f"n_r * n_theta * n_t may be at most {_MAX_PLAN_SIZE:,}; lower one.")
         self.radius = positive(radius, "radius")
         self.t_max = positive(t_max, "t_max")
         self.tolerance = positive(tolerance, "tolerance")
@@ -113,18 +113,56 @@ class HelgasonTransform:
         ----------
         f : array_like of shape (n_r, n_theta), or callable
             Real or complex samples on `grid`, or a function of ``(r, theta)``.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> np.allclose(plan.forward(bump)[:, 0], np.exp(-0.25 * (plan.t**2 + 0.25)))
+        True
         """
         return fft.ifft(self._analyse(self._modes(f)))
 
     def inverse(self, spectrum: ArrayLike) -> Array:
-        """Return the complex samples, shape (n_r, n_theta), of the function with this spectrum."""
+        """Return the complex samples, shape (n_r, n_theta), of the function with this spectrum.
+
+        Parameters
+        ----------
+        spectrum : array_like, shape (n_t, n_theta)
+            Samples at the frequencies `t` and the boundary angles `b`.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> np.allclose(plan.inverse(plan.forward(bump)), bump)
+        True
+        """
         modes = fft.fft(_samples(spectrum, (self.t.size, self.b.size), "spectrum"))
         values = self._inverse_modes(modes)
         self._require_close(self._forward_modes(values), modes, self._plancherel)
         return fft.ifft(values)
 
     def evaluate(self, f: Function, t: ArrayLike, b: ArrayLike = 0.0) -> Array:
-        """Return the transform of `f` at any frequencies up to `t_max` and any boundary angles."""
+        """Return the transform of `f` at any frequencies up to `t_max` and any boundary angles.
+
+        Parameters
+        ----------
+        f : array_like of shape (n_r, n_theta), or callable
+            As in `forward`.
+        t, b : array_like
+            Frequencies and boundary angles, broadcast against each other.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> float(plan.evaluate(bump, 0.0).real.round(6))
+        0.939413
+        """
         t, b = broadcast(t=finite(t, "t"), b=finite(b, "b"))
         if (np.abs(t) > self.t_max).any():
             raise InputError(f"This plan ends at the frequency {self.t_max:g}; raise t_max.")
@@ -138,7 +176,20 @@ class HelgasonTransform:
     def forward_points(
         self, r: ArrayLike, theta: ArrayLike, weights: ArrayLike | None = None
     ) -> Array:
-        """Return the exact spectrum, shape (n_t, n_theta), of point masses, each 1/n by default."""
+        """Return the exact spectrum, shape (n_t, n_theta), of point masses, each 1/n by default.
+
+        Parameters
+        ----------
+        r, theta : array_like, shape (n,)
+            The points.
+        weights : array_like, shape (n,), optional
+            Their masses, each 1/n by default.
+
+        Examples
+        --------
+        >>> np.allclose(HelgasonTransform().forward_points([0.0], [0.0]), 1)
+        True
+        """
         return point_transform(self.t[:, None], self.b, r, theta, weights)
 
     def convolve(self, f: Function, kernel: Radial) -> Array:
@@ -150,6 +201,14 @@ class HelgasonTransform:
             As in `forward`.
         kernel : array_like of shape (n_r,), or callable
             Real samples at the radii `r`, or a function of the radius.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(10, 11, n_theta=8)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> np.allclose(plan.convolve(bump, bump[:, 0]), heat_kernel(0.5, plan.grid[0]))
+        True
         """
         values = self.inverse(self._multiplier(kernel) * self.forward(f))
         return values if np.iscomplexobj(f(*self.grid) if callable(f) else f) else values.real
@@ -157,15 +216,61 @@ class HelgasonTransform:
     def convolve_points(
         self, r: ArrayLike, theta: ArrayLike, kernel: Radial, weights: ArrayLike | None = None
     ) -> Array:
-        """Return the samples, shape (n_r, n_theta), of point masses convolved with `kernel`."""
+        """Return the samples, shape (n_r, n_theta), of point masses convolved with `kernel`.
+
+        Parameters
+        ----------
+        r, theta : array_like, shape (n,)
+            The points.
+        kernel : array_like of shape (n_r,), or callable
+            As in `convolve`.
+        weights : array_like, shape (n,), optional
+            Their masses, each 1/n by default.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> np.allclose(plan.convolve_points([0.0], [0.0], bump[:, 0]), bump)
+        True
+        """
         return self.inverse(self._multiplier(kernel) * self.forward_points(r, theta, weights)).real
 
     def norm(self, f: Function) -> float:
-        """Return the L2 norm of a function, by quadrature on the grid."""
+        """Return the L2 norm of a function, by quadrature on the grid.
+
+        Parameters
+        ----------
+        f : array_like of shape (n_r, n_theta), or callable
+            As in `forward`.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> bool(np.isclose(plan.norm(bump) ** 2, heat_kernel(0.5, 0.0)))
+        True
+        """
         return _norm(self._modes(f), self._area) / self.theta.size**0.5
 
     def plancherel_norm(self, spectrum: ArrayLike) -> float:
-        """Return the L2 norm of a spectrum in the Plancherel measure; it is its function's norm."""
+        """Return the L2 norm of a spectrum in the Plancherel measure; it is its function's norm.
+
+        Parameters
+        ----------
+        spectrum : array_like, shape (n_t, n_theta)
+            Samples at the frequencies `t` and the boundary angles `b`.
+
+        Examples
+        --------
+        >>> from erlangen.hyperbolic import heat_kernel
+        >>> plan = HelgasonTransform(7, 11, n_r=64, n_theta=8, n_t=64)
+        >>> bump = heat_kernel(0.25, plan.grid[0])
+        >>> bool(np.isclose(plan.plancherel_norm(plan.forward(bump)), plan.norm(bump)))
+        True
+        """
         return _norm(_samples(spectrum, (self.t.size, self.b.size), "spectrum"), self._plancherel)
 
     def _modes(self, f: Function) -> Array:
@@ -242,6 +347,11 @@ def point_transform(
         The points.
     weights : array_like, shape (n,), optional
         Their masses, each 1/n by default.
+
+    Examples
+    --------
+    >>> float(point_transform(0.0, 0.0, [np.log(4)], [0.0]).real.round(6))
+    2.0
     """
     r, theta, weights = checks.cloud(r, theta, weights)
     t, b = finite(t, "t"), finite(b, "b")
@@ -269,6 +379,4 @@ def _samples(values: ArrayLike, shape: tuple[int, int], name: str) -> Array:
     array = np.asarray(values)
     if array.shape != shape or array.dtype.kind not in "biufc":
         raise InputError(f"{name} must be numbers on the grid, shape {shape}, not {array.shape}.")
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} holds NaN or infinity; remove or replace those values.")
-    return array.astype(np.result_type(array, float), copy=False)
+    return finite(array, name, dtype=np.result_type(array, float))

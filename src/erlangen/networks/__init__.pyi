@@ -2,8 +2,8 @@ from .distances import network_distances as network_distances
 from .embedding.embed import Embedding as Embedding
 from .embedding.embed import embed as embed
 from .testing.comparison import Comparison as Comparison
-from .testing.comparison import compare as compare
-from .testing.groups import GroupComparison as GroupComparison
+from .testing.group_comparison import GroupComparison as GroupComparison
 from .testing.groups import compare_groups as compare_groups
 from .testing.many import ComparisonMatrix as ComparisonMatrix
 from .testing.many import compare_many as compare_many
+from .testing.pair import compare as compare

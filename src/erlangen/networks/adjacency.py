@@ -28,7 +28,8 @@ def matrix_links(matrix: Any) -> tuple[Array, Array, Array, bool]:
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     links = matrix.tocoo()
-    for at in np.flatnonzero(~np.isfinite(links.data))[:1]:
+    if not (valid := np.isfinite(links.data)).all():
+        at = valid.argmin()
         raise InputError(
             f"The entry at row {links.row[at] + 1}, column {links.col[at] + 1} (counting from 1) "
             "is not finite: it is NaN or infinite. Write 0 where there is no edge, as on the "

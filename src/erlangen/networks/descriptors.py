@@ -7,23 +7,14 @@ import numpy as np
 
 from .._parallel import seeded_map
 from .._typing import Array
-from .features import RAW_SIZE, WEIGHTS, Links, finish, measure, names_for
+from .definitions import SCALE, SIZE
+from .features import RAW_SIZE, Links, finish, measure, names_for
 from .graph import Graph
 from .spectrum import VECTORS
 
-SIZE = {
-    "nodes": "The number of nodes.",
-    "density": "The share of pairs of nodes that are linked.",
-    "mean degree": "The mean number of links at a node.",
-}
-# A graph's ranks among its own weights say nothing of their size, so these stand in for the
-# level and the spread.
-SCALE = {
-    "mean weight": "The mean of the weights.",
-    "weight variation": "The standard deviation of the weights, over their mean size.",
-}
 # Enough for the leading eigenvalues to about three digits.
 _ROUNDS = 24
+# The bins of a quantile function.
 _BINS = 128
 # Small graphs are sent to workers together, this many edges at a time.
 _EDGES_PER_TASK = 50_000
@@ -54,7 +45,7 @@ class Description(NamedTuple):
 def describe(graphs: Sequence[Graph], n_jobs: int | None, progress: bool) -> Description:
     """Measure graphs that are `on_common_terms`."""
     names = names_for(weights=graphs[0].weighted, directions=graphs[0].directed)
-    names = tuple(name for name in names if name not in tuple(WEIGHTS)[: len(SCALE)])
+    names = tuple(name for name in names if name not in ("weight level", "weight spread"))
     task = np.cumsum([len(graph.edges) + graph.n for graph in graphs]) // _EDGES_PER_TASK
     batches = [[graphs[i] for i in np.flatnonzero(task == t).tolist()] for t in np.unique(task)]
     measured = seeded_map(

@@ -7,19 +7,22 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from .._errors import InputError
+from .._progress import reporting
 from .._typing import Array
-from .descriptors import SCALE, SIZE, describe
+from .definitions import SCALE, SIZE
+from .descriptors import describe
 from .graph import Graph
 from .inputs import as_graph, by_name, on_common_terms
 from .matching import LinkTable
 
 # The result is 3.2 GB at this size.
-MAX_GRAPHS = 20_000
+_MAX_GRAPHS = 20_000
 # What a unit of any feature counts beside a unit of log degree. Nearest neighbours are found about
 # equally well from a tenth to a half.
 _FEATURE_WEIGHT = 1 / 3
 # The distributions of degrees and weights hold all that these say.
 _REDUNDANT = (*SIZE, *SCALE, "degree spread", "degree inequality")
+# Weights that are held in double precision at once.
 _CHUNK = 2**22
 
 
@@ -36,6 +39,7 @@ def network_distances(
     Parameters
     ----------
     graphs : list or dict of graphs, or array of shape (k, n, n)
+        The networks, each as in `compare`.
     matched : bool
         If False, nodes need not correspond. The distance is the Wasserstein distance between the
         log degrees, and between the weights, plus a third of the absolute differences in
@@ -59,11 +63,13 @@ def network_distances(
     [[0.0, 0.0, 1.2], [0.0, 0.0, 1.2], [1.2, 1.2, 0.0]]
     """
     named = {f"Graph {key!r}": graph for key, graph in by_name(graphs, "graphs").items()}
-    if not 1 <= len(named) <= MAX_GRAPHS:
-        raise InputError(f"There are {len(named):,} graphs; give from 1 to {MAX_GRAPHS:,}.")
-    valid = on_common_terms([as_graph(graph, name) for name, graph in named.items()], simple)
+    if not 1 <= len(named) <= _MAX_GRAPHS:
+        raise InputError(f"There are {len(named):,} graphs; give from 1 to {_MAX_GRAPHS:,}.")
+    with reporting("Preparing", progress):
+        valid = on_common_terms([as_graph(graph, name) for name, graph in named.items()], simple)
     if matched:
-        return _link_distances(LinkTable.from_graphs(valid, list(named)))
+        with reporting("Measuring", progress):
+            return _link_distances(LinkTable.from_graphs(valid, list(named)))
     return shape_distances(valid, n_jobs, progress)
 
 

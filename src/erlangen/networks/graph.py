@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from .._typing import Array
 from .canonical import canonical_order
 
 # An embedding at these sizes needs roughly ten gigabytes.
-MAX_NODES = 2_000_000
-MAX_EDGES = 20_000_000
+_MAX_NODES = 2_000_000
+_MAX_EDGES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,15 @@ class Graph:
         nodes = tuple(self.nodes[i] for i in order.tolist())
         return Graph(nodes, edges[rows].astype(np.int32), arcs[rows], self.simplification)
 
+    def sample(self, size: int, rng: np.random.Generator) -> "Graph":
+        """Return the subgraph on `size` random nodes, in their present order."""
+        chosen = rng.permutation(self.n) < size
+        inside = chosen[self.edges].all(axis=1)
+        edges = (np.cumsum(chosen, dtype=np.int32) - 1)[self.edges[inside]]
+        return Graph(
+            tuple(compress(self.nodes, chosen)), edges, self.arcs[inside], self.simplification
+        )
+
     def canonical_order(self) -> Array:
         """Return the nodes in an order that depends on the links alone, up to a symmetry."""
         plain = not (self.weighted or self.directed)
@@ -185,10 +195,18 @@ def edge_list(adjacency: sparse.csr_array) -> Array:
     return np.column_stack([rows[upper], adjacency.indices[upper]])
 
 
+def without_isolates(adjacency: sparse.csr_array) -> tuple[sparse.csr_array, Array]:
+    """Return the subgraph on the nodes that have links, and the mask of those nodes."""
+    linked = np.diff(adjacency.indptr) > 0
+    indices = (np.cumsum(linked, dtype=np.int32) - 1)[adjacency.indices]
+    indptr = adjacency.indptr[np.append(True, linked)]
+    return sparse.csr_array((adjacency.data, indices, indptr), (indptr.size - 1,) * 2), linked
+
+
 def require_size(n_nodes: int, n_edges: float) -> None:
     """Refuse a graph that is past the stated limits."""
-    if n_nodes > MAX_NODES or n_edges > MAX_EDGES:
+    if n_nodes > _MAX_NODES or n_edges > _MAX_EDGES:
         raise InputError(
             f"A graph of {n_nodes:,} nodes and {n_edges:,.0f} links is past the limit of "
-            f"{MAX_NODES:,} nodes and {MAX_EDGES:,} links; use a subgraph on sampled nodes."
+            f"{_MAX_NODES:,} nodes and {_MAX_EDGES:,} links; use a subgraph on sampled nodes."
         )

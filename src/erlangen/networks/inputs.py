@@ -76,7 +76,13 @@ def _merge(
         np.column_stack(np.divmod(keys[linked], len(nodes))).astype(np.int32),
         arcs if directed else both_ways(arcs[:, 0].copy()),
         Simplification(
-            directed, weighted, int(loop.sum()), repeats, int(zero.sum()), directed, weighted
+            directed=directed,
+            weighted=weighted,
+            loops=int(loop.sum()),
+            repeats=repeats,
+            zeros=int(zero.sum()),
+            directions_used=directed,
+            weights_used=weighted,
         ),
     )
 
@@ -107,7 +113,8 @@ def _weights(values: list[Any], nodes: tuple[Hashable, ...], ends: Array) -> Arr
         raise InputError(
             f'A link\'s "weight" is not a number ({error}). Convert or delete that attribute.'
         ) from None
-    for source, target in ends[~np.isfinite(weights)][:1]:
+    if not (valid := np.isfinite(weights)).all():
+        source, target = ends[valid.argmin()]
         raise InputError(
             f"The weight of the link from {nodes[source]!r} to {nodes[target]!r} is NaN or "
             "infinite. Give it a number, or remove the link."

@@ -10,7 +10,7 @@ from .._typing import Array
 from .graph import Graph
 
 # Results by link are square arrays, of 0.8 GB at this size. The table holds 1.2 GB at most.
-MAX_MATCHED_NODES, MAX_TABLE = 10_000, 300_000_000
+_MAX_MATCHED_NODES, _MAX_TABLE = 10_000, 300_000_000
 
 
 class LinkTable(NamedTuple):
@@ -39,9 +39,9 @@ class LinkTable(NamedTuple):
     def from_graphs(cls, graphs: Sequence[Graph], names: Sequence[str]) -> "LinkTable":
         """Match graphs that are `on_common_terms`, and that errors call by `names`."""
         first, n = graphs[0], graphs[0].n
-        if n > MAX_MATCHED_NODES:
+        if n > _MAX_MATCHED_NODES:
             raise InputError(
-                f"{n:,} nodes are past the limit of {MAX_MATCHED_NODES:,} for matched networks; "
+                f"{n:,} nodes are past the limit of {_MAX_MATCHED_NODES:,} for matched networks; "
                 "merge nodes into regions, or do not match them."
             )
         directed = first.directed
@@ -52,10 +52,10 @@ class LinkTable(NamedTuple):
             used[keys] = True
             sizes += [np.median(np.abs(weights))] if weights.size else []
         columns, unit = np.flatnonzero(used), float(np.median(sizes or [1]))
-        if len(graphs) * columns.size > MAX_TABLE:
+        if len(graphs) * columns.size > _MAX_TABLE:
             raise InputError(
                 f"{len(graphs):,} networks by {columns.size:,} links are past the limit of "
-                f"{MAX_TABLE:,} values; keep fewer nodes, or do not match them."
+                f"{_MAX_TABLE:,} values; keep fewer nodes, or do not match them."
             )
         table = np.zeros((len(graphs), columns.size), np.float32)
         for row, graph, place in zip(table, graphs, places, strict=True):

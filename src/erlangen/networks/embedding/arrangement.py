@@ -135,9 +135,8 @@ def _search(
         if move >= 0:
             start, length, travel, reverse = moves[move]
             for i in range(length):
-                trial[(start + travel + i) % k] = order[
-                    (start + (length - 1 - i if reverse else i)) % k
-                ]
+                offset = length - 1 - i if reverse else i
+                trial[(start + travel + i) % k] = order[(start + offset) % k]
             for i in range(travel):
                 trial[(start + i) % k] = order[(start + length + i) % k]
         filled = total = 0.0

@@ -5,12 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from ..._jit import inlined
 from ..._typing import Array
+from .radii import MAX_RADIUS, MIN_RADIUS
 
-# The radius keeps away from the origin, where the angle is singular, and from the point where
-# disc coordinates would round to the boundary.
-MIN_RADIUS, MAX_RADIUS = 0.1, 34.0
 # Adam's two averaging rates (Kingma and Ba, 2015), fast because there are few steps.
 _MOMENTUM_RATE, _VARIANCE_RATE = 0.5, 0.03
 # A hub that turned by its whole neighbourhood's width would leave its leaves behind.
@@ -40,22 +37,3 @@ def descend(
         move = (1 - step / n_steps) * scale * momentum / np.sqrt(variance + np.finfo(float).eps)
         r, theta = np.clip(r - move[:, 0], MIN_RADIUS, MAX_RADIUS), theta - move[:, 1]
     return r, theta
-
-
-@inlined
-def separation(points: Array, i: int, j: int) -> tuple[float, float]:
-    """Return the two numbers whose squares sum to ``gap = sinh^2(d / 2)``, from a `chart`."""
-    radial = points[i, 0] * points[j, 1] - points[i, 1] * points[j, 0]
-    return radial, points[i, 3] * points[j, 2] - points[i, 2] * points[j, 3]
-
-
-@inlined
-def add_force(points: Array, coth: Array, i: int, j: int, force: float, slope: Array) -> None:
-    """Add `force` times the gradient of the gap between two nodes to `slope`."""
-    radial, angular = separation(points, i, j)
-    rise = force * radial * (points[i, 0] * points[j, 1] + points[i, 1] * points[j, 0])
-    turn = force * angular * (points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3])
-    slope[i, 0] += force * angular**2 * coth[i] + rise
-    slope[j, 0] += force * angular**2 * coth[j] - rise
-    slope[i, 1] += turn
-    slope[j, 1] -= turn

@@ -9,11 +9,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from ..._checks import broadcast, integer
 from ..._errors import InputError
+from ..._progress import reporting
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...hyperbolic.geometry import as_disc, distance, wrap
-from ..graph import Graph, Simplification, adjacency_matrix
+from ..graph import Graph, Simplification, adjacency_matrix, without_isolates
 from ..inputs import as_graph
 from .backbone import backbone
 from .layout import is_forest, lay_out
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 Method: TypeAlias = Literal["multilevel", "routing", "mds"]
 
 # Scores are exact up to this many nodes; a sample of this size has a standard error below 0.01.
-QUALITY_TARGETS = 2000
+_QUALITY_TARGETS = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +48,13 @@ class Embedding:
         Polar coordinates, with ``theta`` in [0, 2 pi).
     method : str
         The method that was used.
+
+    Examples
+    --------
+    >>> import igraph
+    >>> club = embed(igraph.Graph.Famous("Zachary"))
+    >>> club.poincare.shape, bool(club.r[club.degree.argmax()] < np.median(club.r))
+    ((34, 2), True)
     """
 
     nodes: tuple[Hashable, ...]
@@ -126,11 +135,11 @@ class Embedding:
         >>> bool(club.link_probability(0, 1) > 0.5 > club.link_probability(16, 25))
         True
         """
-        i, j = self._positions(a), self._positions(b)
+        i, j = broadcast(a=self._positions(a), b=self._positions(b))
         d = distance(self.r[i], self.theta[i], self.r[j], self.theta[j])
         return expit((self.radius - d) / (2 * self.temperature)) * (i != j)
 
-    def quality(self, n_targets: int | None = QUALITY_TARGETS) -> Quality:
+    def quality(self, n_targets: int | None = _QUALITY_TARGETS) -> Quality:
         """Score the embedding on the observed links, and its method on hidden ones.
 
         The first call embeds the graph once more, without the hidden links.
@@ -148,8 +157,8 @@ class Embedding:
         """
         if self.n_edges == 0:
             raise InputError("A graph without edges has no neighbours to rank and no routes.")
-        if n_targets is not None and n_targets < 1:
-            raise InputError("n_targets must be at least 1, or None for all nodes.")
+        if n_targets is not None:
+            integer(n_targets, "n_targets", 1)
         r, theta = self.r[self._order], self.theta[self._order]
         observed = measure(self._adjacency, r, theta, n_targets, np.random.default_rng(0))
         return replace(observed, hidden_link_auc=self._hidden_link_auc)
@@ -161,6 +170,13 @@ class Embedding:
         ----------
         bandwidth, cutoff : float or "paper", optional
             As in `KernelDensity`.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> club = embed(igraph.Graph.Famous("Zachary"))
+        >>> club.density(bandwidth=0.5)
+        KernelDensity(n_points=34, bandwidth=0.5)
         """
         from ...hyperbolic.density import KernelDensity
 
@@ -168,7 +184,15 @@ class Embedding:
         return KernelDensity(self.r[placed], self.theta[placed], bandwidth, cutoff=cutoff)
 
     def summary(self) -> str:
-        """Return a few lines of plain text on the graph, the model and the scores."""
+        """Return a few lines of plain text on the graph, the model and the scores.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> club = embed(igraph.Graph.Famous("Zachary"))
+        >>> print(club.summary())
+        Embedded 34 nodes and 78 edges in the hyperbolic plane...
+        """
         lines = [
             f"Embedded {self.n_nodes:,} nodes and {self.n_edges:,} edges in the hyperbolic plane "
             f"(method: {self.method}).",
@@ -195,6 +219,13 @@ class Embedding:
             nodes beyond ``r = 5`` against its rim.
         labels : int
             The number of hubs to name.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> club = embed(igraph.Graph.Famous("Zachary"))
+        >>> club.plot(labels=2)
+        <Figure ...>
         """
         from ...plotting.networks import plot_embedding
 
@@ -206,9 +237,9 @@ class Embedding:
             return self._fitted
         if self.n_edges == 0:
             raise InputError("A graph without edges has no model; check how it was read.")
-        linked = np.diff(self._adjacency.indptr) > 0
+        part, linked = without_isolates(self._adjacency)
         nodes = self._order[linked]
-        return fit_links(self._adjacency[linked][:, linked], self.r[nodes], self.theta[nodes])
+        return fit_links(part, self.r[nodes], self.theta[nodes])
 
     @cached_property
     def _hidden_link_auc(self) -> float | None:
@@ -239,7 +270,9 @@ class Embedding:
         )
 
 
-def embed(graph: Any, method: Method = "multilevel", *, rng: Seed = 0) -> Embedding:
+def embed(
+    graph: Any, method: Method = "multilevel", *, rng: Seed = 0, progress: bool = False
+) -> Embedding:
     """Place every node of a network in the hyperbolic plane, with neighbours near each other.
 
     Parameters
@@ -254,6 +287,8 @@ def embed(graph: Any, method: Method = "multilevel", *, rng: Seed = 0) -> Embedd
         on the observed links. "mds" is the scaling of hop counts that Asta and Shalizi use.
     rng : int, SeedSequence or Generator, optional
         The default is fixed, so that a graph always has one embedding. "mds" needs none.
+    progress : bool
+        Whether to show on standard error that the work goes on.
 
     Returns
     -------
@@ -273,11 +308,12 @@ def embed(graph: Any, method: Method = "multilevel", *, rng: Seed = 0) -> Embedd
     """
     if method not in get_args(Method):
         raise InputError(f'method must be "multilevel", "routing" or "mds", not {method!r}.')
-    graph = backbone(as_graph(graph))
-    order = graph.canonical_order()
-    position = np.argsort(order)
-    adjacency = adjacency_matrix(graph.n, position[graph.edges])
-    r, theta, model = lay_out(adjacency, method, as_generator(rng))
+    with reporting("Embedding", progress):
+        graph = backbone(as_graph(graph))
+        order = graph.canonical_order()
+        position = np.argsort(order)
+        adjacency = adjacency_matrix(graph.n, position[graph.edges])
+        r, theta, model = lay_out(adjacency, method, as_generator(rng))
     coordinates = r[position], wrap(theta[position])
     return Embedding(graph.nodes, *coordinates, method, graph, order, adjacency, model)
 

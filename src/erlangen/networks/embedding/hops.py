@@ -10,13 +10,13 @@ from ..._jit import compiled
 from ..._typing import Array
 from ...hyperbolic.geometry import slide
 from ...hyperbolic.scaling import mds
-from .descent import MAX_RADIUS
+from .radii import MAX_RADIUS
 
 # Up to this size all pairs are used. Beyond it, landmarks keep the cost linear.
-MAX_EXACT_NODES = 1500
-LANDMARKS = 128
+_MAX_EXACT_NODES = 1500
+_LANDMARKS = 128
 # cosh of this is 2e8. Longer distances would bury the shortest in rounding, so they are scaled.
-MAX_DISTANCE = 20.0
+_MAX_DISTANCE = 20.0
 
 
 def scale_hops(adjacency: sparse.csr_array) -> tuple[Array, Array]:
@@ -52,10 +52,10 @@ def scale_hops(adjacency: sparse.csr_array) -> tuple[Array, Array]:
 def _scale_connected(indptr: Array, indices: Array) -> tuple[Array, Array]:
     n = indptr.size - 1
     # Landmarks are spread evenly over the degrees, from the largest hub down.
-    ranks = np.linspace(0, n - 1, n if n <= MAX_EXACT_NODES else LANDMARKS).round().astype(int)
+    ranks = np.linspace(0, n - 1, n if n <= _MAX_EXACT_NODES else _LANDMARKS).round().astype(int)
     landmarks = np.argsort(-np.diff(indptr), kind="stable")[ranks]
     hops = _search(indptr, indices, landmarks)
-    return mds(hops.T * min(1.0, MAX_DISTANCE / max(hops.max(), 1)), landmarks)
+    return mds(hops.T * min(1.0, _MAX_DISTANCE / max(hops.max(), 1)), landmarks)
 
 
 @compiled

@@ -7,11 +7,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..._typing import Array
-from .descent import MAX_RADIUS
+from ..graph import without_isolates
 from .hops import scale_hops
 from .likelihood import Model, fit_model
 from .polish import polish
 from .quality import measure
+from .radii import MAX_RADIUS
 from .tree import tree_layout
 
 # Enough targets to notice a stage that made routing worse.
@@ -32,11 +33,11 @@ def lay_out(adjacency: sparse.csr_array, method: str, rng: np.random.Generator) 
     """Place the nodes that have links, and put the others on a circle outside them."""
     if method == "mds":
         return Layout(*scale_hops(adjacency))
-    linked = np.diff(adjacency.indptr) > 0
+    part, linked = without_isolates(adjacency)
     (r, theta), model = np.zeros((2, linked.size)), None
     if linked.any():
         place = _for_routing if method == "routing" else _faithful
-        r[linked], theta[linked], model = place(adjacency[linked][:, linked], rng)
+        r[linked], theta[linked], model = place(part, rng)
     r[~linked] = max(min(r.max() + 2, MAX_RADIUS + 1), r.max())
     theta[~linked] = np.linspace(0, 2 * np.pi, np.count_nonzero(~linked), endpoint=False)
     return Layout(r, theta, model)

@@ -15,9 +15,10 @@ from ...hyperbolic.geometry import distance, wrap
 from ..graph import edge_list
 from .arrangement import arrange
 from .degrees import fit_degrees
-from .descent import MIN_RADIUS
 from .pairs import Pairs, Scores
+from .radii import MIN_RADIUS
 
+# Steps for the whole model, and for the link rule alone.
 _STEPS, _LINK_STEPS = 60, 40
 # The shares of a full step at the start; they fall linearly to zero. Neighbours move at the same
 # time, and the derivatives are sampled, so full steps would overshoot.
@@ -83,10 +84,8 @@ def fit_model(
         size += 2 * np.log(widening) - shift
     r, threshold = _place(depth, size)
     disc = float(max(size, _LEAST_DISC))
-    model, back = (
-        Model(float(0.5 / sharpness), float(threshold), law.exponent, disc),
-        np.argsort(around),
-    )
+    model = Model(float(0.5 / sharpness), float(threshold), law.exponent, disc)
+    back = np.argsort(around)
     return r[back], theta[back], model
 
 

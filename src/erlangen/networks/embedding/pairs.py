@@ -13,8 +13,7 @@ from scipy import sparse
 
 from ..._jit import compiled
 from ..._typing import Array
-from ...hyperbolic.geometry import chart
-from .descent import separation
+from ...hyperbolic.haversine import haversine_factors, haversine_terms
 
 # Each node draws this many partners on either side, from one of this many patterns of offsets.
 _PARTNERS, _PATTERNS = 8, 256
@@ -68,7 +67,7 @@ class Pairs:
         nodes, steps, moments = _sums(
             (self.adjacency.indptr, self.adjacency.indices),
             (ring, slot, self.offsets, self.weights, pattern),
-            chart(r, theta),
+            haversine_factors(r, theta),
             theta,
             rank,
             float(threshold),
@@ -113,7 +112,7 @@ def _sums(
                     continue
                 # The pair can be drawn from either end, and j in proportion to its degree.
                 weight = weights[pattern[i], k] / (2 * (indptr[j + 1] - indptr[j]))
-            radial, angular = separation(points, i, j)
+            radial, angular = haversine_terms(points, i, points, j)
             cosh = 1 + 2 * (radial**2 + angular**2)
             excess = math.log(cosh + math.sqrt(cosh**2 - 1)) - threshold
             p = 1 / (1 + math.exp(sharpness * excess))

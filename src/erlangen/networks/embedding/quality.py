@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from ..._jit import compiled
 from ..._typing import Array
-from ...hyperbolic.geometry import chart, distance
+from ...hyperbolic.geometry import distance
+from ...hyperbolic.haversine import haversine, haversine_factors
 from ..graph import adjacency_matrix, edge_list
 
 # A tenth of the links are hidden, and ranked among this many random unlinked pairs.
@@ -53,7 +54,9 @@ def measure(
     targets = rng.permutation(np.flatnonzero(np.diff(adjacency.indptr)))[:count]
     labels = connected_components(adjacency, directed=False)[1]
     pairs = (np.bincount(labels)[labels[targets]] - 1).sum()
-    precision, arrivals = _score(adjacency.indptr, adjacency.indices, chart(r, theta), targets)
+    precision, arrivals = _score(
+        adjacency.indptr, adjacency.indices, haversine_factors(r, theta), targets
+    )
     return Quality(precision / targets.size, float(arrivals / pairs), targets.size)
 
 
@@ -88,54 +91,60 @@ def hidden_link_auc(
 
 @compiled
 def route(
-    indptr: Array, indices: Array, points: Array, target: int, gap: Array, hop: Array, fate: Array
+    indptr: Array,
+    indices: Array,
+    points: Array,
+    target: int,
+    haversines: Array,
+    hop: Array,
+    end: Array,
 ) -> None:
     """Route greedily from every node to `target`.
 
-    `points` is a `chart`. This fills `gap` with ``sinh^2(d / 2)`` to the target, `hop` with each
-    node's next node, and `fate` with the node where each message ends: the target, or the nearest
-    node of the loop that it falls into.
+    `points` holds `haversine_factors`. This fills `haversines` with those to the target, `hop` with
+    each node's next node, and `end` with the node where each message ends: the target, or the
+    nearest node of the loop that it falls into.
     """
-    n = gap.size
-    a, b, c, d = points[target]
+    n = haversines.size
     for i in range(n):
-        gap[i] = (points[i, 0] * b - points[i, 1] * a) ** 2
-        gap[i] += (points[i, 3] * c - points[i, 2] * d) ** 2
-    gap[target] = -1.0
+        haversines[i] = haversine(points, i, points, target)
+    haversines[target] = -1.0
     for i in range(n):
         best, least = i, math.inf
         # Unsigned indices spare the hot loop a check for negative ones.
         for k in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j = np.uint32(indices[k])
-            if gap[j] < least:
-                best, least = int(j), gap[j]
-        hop[i], fate[i] = best, -1
-    fate[target] = target
+            if haversines[j] < least:
+                best, least = int(j), haversines[j]
+        hop[i], end[i] = best, -1
+    end[target] = target
     for i in range(n):
         # Every loop has two nodes: in a longer one, a node would have preferred its predecessor.
         last = i
-        while fate[last] < 0 and not (hop[hop[last]] == last and gap[last] <= gap[hop[last]]):
+        while end[last] < 0 and not (
+            hop[hop[last]] == last and haversines[last] <= haversines[hop[last]]
+        ):
             last = hop[last]
-        if fate[last] < 0:
-            fate[last] = last
-        while fate[i] < 0:
-            fate[i], i = fate[last], hop[i]
+        if end[last] < 0:
+            end[last] = last
+        while end[i] < 0:
+            end[i], i = end[last], hop[i]
 
 
 @compiled
 def _score(indptr: Array, indices: Array, points: Array, targets: Array) -> tuple[float, int]:
     n = indptr.size - 1
-    gap, hop, fate = np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64)
+    haversines, hop, end = np.empty(n), np.empty(n, np.int64), np.empty(n, np.int64)
     precision, arrivals = 0.0, 0
     for target in targets:
-        route(indptr, indices, points, target, gap, hop, fate)
-        near = np.sort(gap[indices[indptr[target] : indptr[target + 1]]])
+        route(indptr, indices, points, target, haversines, hop, end)
+        near = np.sort(haversines[indices[indptr[target] : indptr[target + 1]]])
         between = np.zeros(near.size, np.int64)
         for i in range(n):
             if i != target:
-                arrivals += fate[i] == target
-                if gap[i] <= near[-1]:
-                    between[np.searchsorted(near, gap[i])] += 1
+                arrivals += end[i] == target
+                if haversines[i] <= near[-1]:
+                    between[np.searchsorted(near, haversines[i])] += 1
         rank = 0
         for k in range(near.size):
             rank += between[k]

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 from ..._typing import Array
 from ...hyperbolic.geometry import origin_image, rotation, translation
 from ..graph import adjacency_matrix, edge_list
-from .descent import MAX_RADIUS
+from .radii import MAX_RADIUS
 
 # Added to the least length that routing needs, so that neighbours are also the nearest nodes.
 _SPARE_LENGTH = 2.0

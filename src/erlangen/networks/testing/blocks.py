@@ -96,15 +96,14 @@ def as_sources(a: Graph, b: Graph) -> tuple[Source, Source]:
     """Prepare two graphs that agree in having weights and in having directions."""
     pool = np.sort(np.concatenate([a.weights, b.weights])) if a.weighted else None
     names = names_for(weights=a.weighted, directions=a.directed)
-    return Source(a.n, Links.from_graph(a, pool), names), Source(
-        b.n, Links.from_graph(b, pool), names
-    )
+    first, second = (Source(graph.n, Links.from_graph(graph, pool), names) for graph in (a, b))
+    return first, second
 
 
-def block_size(sources: Sequence[Source], least_blocks: int) -> tuple[int, float]:
-    """Return the number of nodes in a block, and the common density."""
+def block_size(sources: Sequence[Source]) -> tuple[int, float]:
+    """Return the nodes in a block, at most half of either graph, and the common density."""
     density = min(source.density for source in sources)
-    largest = min(source.n for source in sources) // least_blocks
+    largest = min(source.n for source in sources) // 2
     return min(largest, int(MOST_BLOCK_DEGREE / density)), density
 
 

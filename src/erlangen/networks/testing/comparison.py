@@ -1,38 +1,28 @@
-"""Do two networks differ by more than chance, and in what way?"""
+"""The outcome of comparing two networks, in numbers and in words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._errors import InputError
-from ..._progress import reporting
-from ..._pvalues import pvalue, resample_count
-from ..._random import as_generator
-from ..._typing import Array, Seed
+from ..._pvalues import check_level
+from ..._typing import Array
 from ...hyperbolic.density import KernelDensity
-from ..distances import shape_distances
+from ..definitions import DIRECTION, FITTED, GEOMETRY, STRUCTURE, WEIGHTS
 from ..embedding.backbone import backbone
 from ..graph import Graph, Simplification
-from ..inputs import as_graph, on_common_terms
-from .blocks import as_sources
-from .evidence import Evidence, Feature
-from .exact import LEAST_BLOCKS, exact_test
-from .helgason import MAX_BOOTSTRAP_NODES, Overlay
-from .narrative import describe_pair
-from .split import split_test
+from .evidence import Feature, feature_lines
+from .helgason import Overlay
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Method: TypeAlias = Literal["split", "exact", "helgason"]
-
-# Null draws by default. A bootstrap draw embeds two graphs; the others cost next to nothing.
-RESAMPLES = {"split": 9999, "exact": 9999, "helgason": 199}
-# A block needs four nodes to hold a 4-cycle.
-MIN_NODES = 4 * LEAST_BLOCKS
+_ASPECTS = {
+    "shape": ("Shape at equal density", STRUCTURE | GEOMETRY | FITTED),
+    "weights": ("Weights", WEIGHTS),
+    "direction": ("Direction", DIRECTION),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +49,14 @@ class Comparison:
     n_nodes, n_edges : tuple of int
     simplifications : tuple of Simplification
         What happened to directions, weights, loops and repeats.
+
+    Examples
+    --------
+    >>> import igraph
+    >>> from erlangen import compare
+    >>> result = compare(igraph.Graph.Ring(60), igraph.Graph.Full(60), rng=0)
+    >>> result.n_edges, result.aspects["density"] < 0.01
+    ((60, 1770), True)
     """
 
     statistic: float
@@ -84,7 +82,10 @@ class Comparison:
     @cached_property
     def densities(self) -> tuple[KernelDensity, KernelDensity]:
         """Where the nodes of the two embeddings lie, aligned and with the radii divided by six."""
-        return (self._overlay or overlay(self._graphs, np.random.default_rng(0))).densities
+        if self._overlay is not None:
+            return self._overlay.densities
+        a, b = (backbone(graph).adjacency for graph in self._graphs)
+        return Overlay.fit(a, b, np.random.default_rng(0)).densities
 
     def summary(self, names: tuple[str, str] = ("A", "B"), *, level: float = 0.05) -> str:
         """Return the answer in plain words, its first line saying what differs.
@@ -95,8 +96,16 @@ class Comparison:
             What the text calls the networks.
         level : float
             The largest p-value that counts as a difference.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> from erlangen import compare
+        >>> result = compare(igraph.Graph.Ring(60), igraph.Graph.Full(60), rng=0)
+        >>> print(result.summary(("ring", "clique")))
+        The networks differ in density...
         """
-        return describe_pair(self, names, level)
+        return _describe(self, names, level)
 
     def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
         """Draw the two aligned `densities`, their difference, the features and the null draws.
@@ -105,136 +114,82 @@ class Comparison:
         ----------
         names : pair of str
             What the figure calls the networks.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> from erlangen import compare
+        >>> result = compare(igraph.Graph.Ring(60), igraph.Graph.Full(60), rng=0)
+        >>> result.plot(("ring", "clique"))
+        <Figure ...>
         """
         from ...plotting.network_tests import plot_comparison
 
         return plot_comparison(self, names)
 
 
-def compare(
-    a: Any,
-    b: Any,
-    method: Method = "split",
-    *,
-    simple: bool = False,
-    n_resamples: int | None = None,
-    rng: Seed = None,
-    n_jobs: int | None = None,
-    progress: bool = False,
-) -> Comparison:
-    """Test whether two networks come from one model, and say how they differ.
+def _describe(result: Comparison, names: tuple[str, str], level: float) -> str:
+    """Return the text of `Comparison.summary`."""
+    check_level(level)
+    nodes = np.array(result.n_nodes)
+    degree = 2 * np.array(result.n_edges) / nodes
+    density = degree / (nodes - 1)
+    # Density is mean degree over size; this asks which of the two accounts for most of its ratio.
+    by_size = abs(np.log(degree[0] / degree[1])) < abs(np.log(density[0] / density[1])) / 3
+    lines = [
+        _headline(result, level, by_size),
+        f"Density: {density[0]:.3g} in {names[0]}, {density[1]:.3g} in {names[1]} "
+        f"(p = {result.aspects['density']:.2g}). Mean degree: {degree[0]:.3g} and {degree[1]:.3g}.",
+    ]
+    for aspect, (title, members) in _ASPECTS.items():
+        if (p := result.aspects.get(aspect)) is None:
+            continue
+        features = [feature for feature in result.features if feature.name in members]
+        drivers = [feature for feature in features if feature.pvalue <= level]
+        verdict = "differs" if p <= level else "no difference found"
+        if p > level and any(feature.name in FITTED for feature in drivers):
+            verdict = (
+                "the fitted models differ, but by no more than a change of density could cause"
+            )
+        lines.append(f"{title}: {verdict} (p = {p:.2g}).")
+        lines += feature_lines(drivers or (features[:2] if p <= level else []), names)
+    lines += [
+        f"One model for both ({result.method} test): p = {result.pvalue:.2g}.",
+        f"Size of the difference: distance {result.distance:.3g}.",
+    ]
+    graphs = zip(names, result.n_nodes, result.n_edges, result.simplifications, strict=True)
+    lines += [f"{name}: {n:,} nodes, {m:,} edges; {rule}." for name, n, m, rule in graphs]
+    if density.min() == 1:
+        lines.append(
+            "Every pair is linked. If these are correlations, two recordings of one system can "
+            "differ too; to compare conditions, compare groups of recordings."
+            if "weights" in result.aspects
+            else "Every pair is linked and weights are not used, so links alone cannot differ."
+        )
+    if result.pvalue > level or (result.aspects["shape"] > level and density.min() < 1):
+        lines.append("A large p-value does not show that two networks are alike.")
+    return "\n".join(lines)
 
-    The networks may have different sizes, and their nodes need not correspond. Weights and
-    directions count where both have them. For two groups of networks, see `compare_groups`.
 
-    Parameters
-    ----------
-    a, b : graph or matrix
-        NetworkX or igraph graphs, or adjacency matrices. Each needs at least 20 nodes and one edge.
-    method : {"split", "exact", "helgason"}
-        "split" compares features of equal-sized blocks of nodes over many random splits, and
-        assumes nothing hyperbolic. "exact" permutes the blocks of one split: its level is proved,
-        and its power is lower. "helgason" is the bootstrap test of Asta and Shalizi, which assumes
-        a hyperbolic model; its `aspects` come from "split".
-    simple : bool
-        Whether to ignore weights and directions.
-    n_resamples : int, optional
-        The number of null draws: by default 199 for "helgason" and 9999 otherwise.
-    rng : int, SeedSequence or Generator, optional
-        One seed gives one result, for any node order and any `n_jobs`.
-    n_jobs : int, optional
-        The number of workers, -1 for all. The default follows `joblib.parallel_config`.
-    progress : bool
-        Whether to draw a progress bar on standard error.
+def _listed(words: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
-    Returns
-    -------
-    Comparison
-        A large p-value does not show that the networks are alike.
 
-    References
-    ----------
-    D. Asta and C. R. Shalizi, Geometric network comparisons, arXiv:1411.1350.
-
-    Examples
-    --------
-    >>> from erlangen.datasets import krioukov_graph
-    >>> cold, hot = (krioukov_graph(400, temperature=t, rng=0) for t in (0.1, 0.8))
-    >>> compare(cold, hot, rng=0).aspects["shape"] < 0.05
-    True
-    """
-    n_resamples = null_draws(method, n_resamples)
-    named = {"The first graph": a, "The second graph": b}
-    with reporting("Preparing", progress):
-        a, b = prepare(named, method, simple)
-    evidence, fitted = gather((a, b), method, n_resamples, as_generator(rng), n_jobs, progress)
-    return Comparison(
-        statistic=float(evidence.statistics[0]),
-        pvalue=pvalue(evidence.statistics),
-        null_distribution=evidence.statistics[1:],
-        aspects=evidence.aspects,
-        features=evidence.features,
-        distance=float(shape_distances([a, b], 1, progress)[0, 1]),
-        method=method,
-        n_nodes=(a.n, b.n),
-        n_edges=(len(a.edges), len(b.edges)),
-        simplifications=(a.simplification, b.simplification),
-        _graphs=(a, b),
-        _overlay=fitted,
+def _headline(result: Comparison, level: float, by_size: bool) -> str:
+    tested = [aspect for aspect in ("density", *_ASPECTS) if aspect in result.aspects]
+    found = [aspect for aspect in tested if result.aspects[aspect] <= level]
+    if result.pvalue > level:
+        if found:
+            return f"No clear difference overall, with a hint of one in {_listed(found, 'and')}."
+        return f"No difference beyond chance was found in {_listed(tested, 'or')}."
+    if not found:
+        return "The networks differ, though no one aspect accounts for it."
+    sized = by_size and "density" in found
+    cause = ", as networks of similar mean degree and different size do" if sized else ""
+    if found == ["density", "shape"]:
+        return f"The networks differ in density{cause}; at equal density their shapes still differ."
+    rest = [aspect for aspect in tested if aspect not in found]
+    others = f"; no difference in {_listed(rest, 'or')} was found" if rest else ""
+    return (
+        f"The networks differ in {_listed(found, 'and')}{cause if len(found) == 1 else ''}{others}."
     )
-
-
-def null_draws(method: str, n_resamples: int | None) -> int:
-    """Validate the method and the number of null draws, and return the latter."""
-    if method not in RESAMPLES:
-        raise InputError(f'method must be "split", "exact" or "helgason", not {method!r}.')
-    return RESAMPLES[method] if n_resamples is None else resample_count(n_resamples)
-
-
-def prepare(named: dict[str, Any], method: str, simple: bool) -> list[Graph]:
-    """Validate graphs, which errors call by their keys, and number each by its links."""
-    graphs = [_testable(as_graph(graph, name), name, method) for name, graph in named.items()]
-    return [graph.renumbered(graph.canonical_order()) for graph in on_common_terms(graphs, simple)]
-
-
-def gather(
-    pair: tuple[Graph, Graph],
-    method: str,
-    n_resamples: int,
-    rng: np.random.Generator,
-    n_jobs: int | None = 1,
-    progress: bool = False,
-) -> tuple[Evidence, Overlay | None]:
-    """Run a test on graphs from `prepare`; also return the embeddings, if it made them."""
-    sources = as_sources(*pair)
-    if method == "split":
-        return split_test(sources, n_resamples, rng, n_jobs, progress), None
-    if method == "exact":
-        return exact_test(sources, n_resamples, rng), None
-    evidence = split_test(sources, RESAMPLES["split"], rng, n_jobs, progress)
-    with reporting("Embedding", progress):
-        fitted = overlay(pair, rng)
-    null = fitted.bootstrap(n_resamples, rng, n_jobs, progress)
-    return replace(evidence, statistics=np.append(fitted.distance, null)), fitted
-
-
-def overlay(pair: Sequence[Graph], rng: np.random.Generator) -> Overlay:
-    """Embed two graphs by the links that `embed` would use, and lay one over the other."""
-    a, b = (backbone(graph).adjacency for graph in pair)
-    return Overlay.fit(a, b, rng)
-
-
-def _testable(graph: Graph, name: str, method: str) -> Graph:
-    if graph.n < MIN_NODES:
-        raise InputError(
-            f"{name} is too small: it has {graph.n} nodes, and the test needs at least "
-            f"{MIN_NODES} to tell a difference from chance. Compare larger graphs, or groups."
-        )
-    if len(graph.edges) == 0:
-        raise InputError(f"{name} has no edges, so it has no shape; check how it was read.")
-    if method == "helgason" and graph.n > MAX_BOOTSTRAP_NODES:
-        raise InputError(
-            f"{name} has {graph.n:,} nodes, past the limit of {MAX_BOOTSTRAP_NODES:,} for "
-            'the "helgason" method; use the default method.'
-        )
-    return graph

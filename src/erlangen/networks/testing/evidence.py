@@ -1,5 +1,6 @@
 """Turn a difference of mean features, and draws of it under the null, into p-values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,8 +8,7 @@ import numpy as np
 
 from ..._pvalues import exceedance, pvalue
 from ..._typing import Array
-from ..features import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
-from .fitted import FITTED
+from ..definitions import DIRECTION, FITTED, GEOMETRY, STRUCTURE, WEIGHTS
 
 # Degrees and short cycles show most differences, and are judged together. Each other feature of
 # shape is judged apart, so as not to dilute them, with this handicap in standard deviations.
@@ -25,11 +25,14 @@ _WEIGHT_PARTS = (
     ("strength spread", "weight at hubs", "weight in clusters"),
     ("triangle balance", "weight blocks"),
 )
+# The largest of those three scores is lowered by this, or weights would take most of the level.
 _WEIGHT_HANDICAP = 0.3
 # A group of constant features then scores low, instead of having its rounding errors magnified.
 _LEAST_EIGENVALUE = 1e-3
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
 LEAST_SPREAD = 1e-9
+# A summary names this many features of each kind.
+_MOST_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -149,3 +152,12 @@ def rank_features(names: tuple[str, ...], means: Array, z: Array) -> tuple[Featu
     )
     features = (Feature(name, a, b, score, float(p)) for name, a, b, score, p in columns)
     return tuple(sorted(features, key=lambda feature: -abs(feature.z)))
+
+
+def feature_lines(features: Sequence[Feature], names: tuple[str, str]) -> list[str]:
+    """Return a line of a summary for each of the first few features."""
+    return [
+        f"  {f.name} is higher in {names[f.a < f.b]}: {max(f.a, f.b):.3g} against "
+        f"{min(f.a, f.b):.3g} ({abs(f.z):.1f} standard errors)"
+        for f in features[:_MOST_LISTED]
+    ]

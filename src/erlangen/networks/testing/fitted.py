@@ -14,19 +14,16 @@ from scipy.special import ndtri, stdtr
 
 from ..._parallel import seeded_map
 from ..._typing import Array
+from ..definitions import FITTED
 from ..embedding.likelihood import Model, fit_model
-from ..graph import adjacency_matrix
+from ..graph import adjacency_matrix, without_isolates
 from .blocks import Source
 
-FITTED = {
-    "temperature": "How loosely links follow distance in the fitted hyperbolic model. It also "
-    "rises with the dimension of the hidden space.",
-    "angular concentration": "How far the fitted angles bunch into groups: 0 if they are uniform.",
-}
 # With fewer nodes or a lower mean degree, the halves are too poor to fit.
 _LEAST_NODES, _LEAST_DEGREE = 400, 5.0
 # Larger graphs are sampled down to this. Their blocks are large enough to show most differences.
 _MOST_NODES, _MOST_LINKS = 2000, 20_000
+# Pairs of halves for each graph, which give the variance ten degrees of freedom.
 _SPLITS = 5
 # A test fits many graphs, and needs them fitted alike more than it needs them fitted fully.
 _STEPS = 30
@@ -87,9 +84,9 @@ def compare_fits(
 
 def quick_fit(adjacency: sparse.csr_array, rng: np.random.Generator) -> tuple[Array, Array, Model]:
     """Fit the model to the nodes that have links, or to one link if there is none."""
-    linked = np.diff(adjacency.indptr) > 0
-    part = adjacency[linked][:, linked] if linked.any() else adjacency_matrix(2, np.array([[0, 1]]))
-    return fit_model(part, rng, _STEPS)
+    if adjacency.nnz == 0:
+        adjacency = adjacency_matrix(2, np.array([[0, 1]]))
+    return fit_model(without_isolates(adjacency)[0], rng, _STEPS)
 
 
 def concentration(theta: Array, harmonics: int = _HARMONICS) -> float:

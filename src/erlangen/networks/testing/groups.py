@@ -1,8 +1,8 @@
 """Do two groups of networks differ, such as those of patients and of controls?"""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,123 +16,16 @@ from ..graph import Graph, Simplification
 from ..inputs import as_graph, by_name, on_common_terms
 from ..matching import LinkTable
 from .evidence import Feature, rank_features
+from .group_comparison import GroupComparison
 from .localise import localise
-from .narrative import describe_groups
 from .permutations import Relabellings
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 # Each relabelling holds a number for every network, and a few for every matched node.
-MAX_PERMUTED = 150_000_000
+_MAX_PERMUTED = 150_000_000
 # These are skewed, so their logarithms are tested.
 _LOGARITHMIC = ("nodes", "mean degree")
 # Groups are small beside the number of features, so their correlations are shrunk hard.
 _RIDGE = 0.5
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class GroupComparison:
-    """The outcome of `compare_groups`.
-
-    Attributes
-    ----------
-    statistic : float
-        Minus the log of the harmonic mean of the p-values of features, matched links and nodes.
-    pvalue : float
-        Never 0: the true labels count among the relabellings.
-    null_distribution : ndarray, shape (n_resamples,)
-    features : tuple of Feature
-        The most different first. ``z`` is Student's t.
-    values : dict
-        For each feature's name, its values in the networks of the two groups.
-    n_graphs : tuple of int
-    paired : bool
-    simplification : Simplification
-        What happened to directions, weights, loops and repeats, in all the networks together.
-    nodes : tuple or None
-        The labels of matched nodes. This and the attributes below are None unless `matched`.
-    node_pvalues, edge_pvalues : ndarray, shapes (n,) and (n, n)
-        Each adjusted so that the chance of any false finding in it is at most the level. A pair
-        that no network links has 1.
-    edge_differences : ndarray, shape (n, n)
-        The mean weight of each link in the first group, less that in the second.
-    """
-
-    statistic: float
-    pvalue: float
-    null_distribution: Array
-    features: tuple[Feature, ...]
-    values: dict[str, tuple[Array, Array]]
-    n_graphs: tuple[int, int]
-    paired: bool
-    simplification: Simplification
-    nodes: tuple[Hashable, ...] | None = None
-    node_pvalues: Array | None = None
-    edge_pvalues: Array | None = None
-    edge_differences: Array | None = None
-
-    def __repr__(self) -> str:
-        return (
-            f"GroupComparison(statistic={self.statistic:.3g}, pvalue={self.pvalue:.3g}, "
-            f"n_graphs={self.n_graphs}, matched={self.nodes is not None}, paired={self.paired})"
-        )
-
-    def different_nodes(self, level: float = 0.05) -> list[tuple[Hashable, float]]:
-        """Return the label and the p-value of each node that differs, the surest first.
-
-        Parameters
-        ----------
-        level : float
-            The largest adjusted p-value that counts as a difference.
-        """
-        if self.nodes is None or self.node_pvalues is None or self.edge_differences is None:
-            return []
-        change = np.abs(self.edge_differences)
-        order = np.lexsort((-change.sum(axis=0) - change.sum(axis=1), self.node_pvalues))
-        return [(self.nodes[i], p) for i in order if (p := float(self.node_pvalues[i])) <= level]
-
-    def different_edges(self, level: float = 0.05) -> list[tuple[Hashable, Hashable, float, float]]:
-        """Return the ends, the difference and the p-value of each link that differs, surest first.
-
-        Parameters
-        ----------
-        level : float
-            The largest adjusted p-value that counts as a difference.
-        """
-        if self.nodes is None or self.edge_pvalues is None or self.edge_differences is None:
-            return []
-        found = self.edge_pvalues <= level
-        ends = np.nonzero(found if self.simplification.directions_used else np.triu(found))
-        change, p = self.edge_differences[ends], self.edge_pvalues[ends]
-        return [
-            (self.nodes[ends[0][k]], self.nodes[ends[1][k]], float(change[k]), float(p[k]))
-            for k in np.lexsort((-np.abs(change), p))
-        ]
-
-    def summary(self, names: tuple[str, str] = ("A", "B"), *, level: float = 0.05) -> str:
-        """Return the answer in plain words, with the features, nodes and links that differ.
-
-        Parameters
-        ----------
-        names : pair of str
-            What the text calls the groups.
-        level : float
-            The largest p-value that counts as a difference.
-        """
-        return describe_groups(self, names, level)
-
-    def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
-        """Draw the features of every network, the null draws, and any matched links and nodes.
-
-        Parameters
-        ----------
-        names : pair of str
-            What the figure calls the groups.
-        """
-        from ...plotting.network_tests import plot_groups
-
-        return plot_groups(self, names)
 
 
 def compare_groups(
@@ -187,13 +80,14 @@ def compare_groups(
     n_resamples, rng = resample_count(n_resamples), as_generator(rng)
     named, sizes = _members(a, b, paired)
     with reporting("Preparing", progress):
-        members = [_member(g, name) for name, g in named.items()]
-    graphs = on_common_terms(members, simple)
-    if n_resamples * (len(graphs) + matched * graphs[0].n) > MAX_PERMUTED:
+        members = [_member(graph, name) for name, graph in named.items()]
+        graphs = on_common_terms(members, simple)
+    if n_resamples * (len(graphs) + matched * graphs[0].n) > _MAX_PERMUTED:
         raise InputError(
             f"{n_resamples:,} relabellings would not fit in memory; lower n_resamples."
         )
-    table = LinkTable.from_graphs(graphs, list(named)) if matched else None
+    with reporting("Matching", progress and matched):
+        table = LinkTable.from_graphs(graphs, list(named)) if matched else None
     labels = Relabellings.draw(sizes, paired, n_resamples, rng)
     found = describe(graphs, n_jobs, progress)
     features, statistics = _test_features(found.names, found.values, sizes[0], labels)

@@ -2,7 +2,7 @@
 
 At the model's own scale the plane is so roomy that no two kernels overlap, and the distance sees
 only the hubs. So all radii are divided by six, which is a change of curvature. The null draws are
-pairs of graphs from one fitted model, embedded in the same way.
+pairs of graphs from one estimate of the common model, embedded in the same way.
 """
 
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ from ...hyperbolic.alignment import Cloud, turn
 from ...hyperbolic.density import KernelDensity
 from ...hyperbolic.geometry import wrap
 from ...hyperbolic.kernels import tabulate
+from ..embedding.backbone import backbone
 from ..embedding.likelihood import Model
-from ..links import draw_links, draw_points
+from ..graph import Graph
+from ..sampling import draw_links, draw_points
 from .fitted import concentration, quick_fit
 
 # The default bootstrap takes minutes at this size.
 MAX_BOOTSTRAP_NODES = 5000
 # The rim of a few hundred nodes is then about a hundred kernels long. Wider kernels lose power.
-SHRINKAGE, BANDWIDTH = 6.0, 0.008
+_SHRINKAGE, _BANDWIDTH = 6.0, 0.008
 # A distance costs the square of the points, so larger graphs are sampled.
 _MOST_POINTS = 2000
 # Communities show in the harmonics of the angles, up to about this many of them.
@@ -37,11 +39,22 @@ _BATCH = 4
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """The aligned density estimates of two graphs' linked nodes, their models and sizes."""
+    """Two graphs, the aligned density estimates of their linked nodes, their models and sizes."""
 
+    graphs: tuple[sparse.csr_array, sparse.csr_array]
     densities: tuple[KernelDensity, KernelDensity]
     models: tuple[Model, Model]
     sizes: tuple[int, int]
+
+    @classmethod
+    def from_graphs(cls, a: Graph, b: Graph, rng: np.random.Generator) -> "Overlay":
+        """Fit equally many nodes of two graphs, by the links that `embed` would use.
+
+        A larger sample of one model shows its communities more sharply, which is no difference.
+        """
+        size = min(a.n, b.n)
+        a, b = (backbone(graph.sample(size, rng)) for graph in (a, b))
+        return cls.fit(a.adjacency, b.adjacency, rng)
 
     @classmethod
     def fit(cls, a: sparse.csr_array, b: sparse.csr_array, rng: np.random.Generator) -> "Overlay":
@@ -49,9 +62,9 @@ class Overlay:
         (r_a, theta_a, model_a), (r_b, theta_b, model_b) = quick_fit(a, rng), quick_fit(b, rng)
         first, second = _cloud(r_a, theta_a, rng), _cloud(r_b, theta_b, rng)
         # The model fixes the origin, so no other isometry is free.
-        second = turn(first, second, tabulate(2 * BANDWIDTH))
-        estimates = [KernelDensity(r, wrap(theta), BANDWIDTH) for r, theta, _ in (first, second)]
-        return cls((estimates[0], estimates[1]), (model_a, model_b), (r_a.size, r_b.size))
+        second = turn(first, second, tabulate(2 * _BANDWIDTH))
+        estimates = [KernelDensity(r, wrap(theta), _BANDWIDTH) for r, theta, _ in (first, second)]
+        return cls((a, b), (estimates[0], estimates[1]), (model_a, model_b), (r_a.size, r_b.size))
 
     @property
     def distance(self) -> float:
@@ -65,22 +78,18 @@ class Overlay:
         return theta.size * concentration(theta, _HARMONICS) ** 2 > _CHANCE_POWER
 
     def draw(self, rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Draw two graphs of the observed sizes from one model.
+        """Draw two graphs from one estimate of their common model.
 
-        Links barely fix the gaps between communities, so two embeddings of one model set them at
-        different angles, and their pooled density would blur them. Under the null either graph's
-        own fit estimates the model; the one with the more even angles gives the more power.
+        Without communities, that is the mean of the two fitted models. With them it cannot be: two
+        embeddings set the communities at different angles, so that pooling blurs them, and each
+        fit blurs them again. The nodes of one graph are then resampled with their links: the
+        empirical graphon bootstrap. Under the null either will do; the more even has more power.
         """
         if self.has_communities:
             side = np.argmin([concentration(one.theta, _HARMONICS) for one in self.densities])
-            model = self.models[side]
-            points = [_resample(self.densities[side], n, rng) for n in self.sizes]
-        else:
-            # The model's own law fits. Resampling would add new lumps to those that chance made.
-            model = Model(*np.average(self.models, axis=0, weights=self.sizes))
-            points = [draw_points(n, (model.exponent - 1) / 2, model.disc, rng) for n in self.sizes]
-        a, b = (draw_links(*nodes, model.radius, model.temperature, rng) for nodes in points)
-        return a, b
+            return _resample(self.graphs[side], rng), _resample(self.graphs[side], rng)
+        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
+        return _simulate(model, self.sizes[0], rng), _simulate(model, self.sizes[1], rng)
 
     def bootstrap(
         self,
@@ -103,17 +112,17 @@ class Overlay:
 
 def _cloud(r: Array, theta: Array, rng: np.random.Generator) -> Cloud:
     rows = rng.permutation(r.size)[:_MOST_POINTS]
-    return Cloud(r[rows] / SHRINKAGE, theta[rows], np.ones(rows.size))
+    return Cloud(r[rows] / _SHRINKAGE, theta[rows], np.ones(rows.size))
 
 
-def _resample(density: KernelDensity, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Draw `n` of the nodes, each turned by about the angle to the nearest other one."""
-    order = np.argsort(density.theta)
-    r, theta = SHRINKAGE * density.r[order], density.theta[order]
-    gaps = np.diff(theta, append=theta[0] + 2 * np.pi)
-    nearest = np.minimum(gaps, np.roll(gaps, 1))
-    rows = rng.integers(r.size, size=n)
-    return r[rows], rng.normal(theta[rows], nearest[rows])
+def _resample(adjacency: sparse.csr_array, rng: np.random.Generator) -> sparse.csr_array:
+    nodes = rng.integers(adjacency.shape[0], size=adjacency.shape[0])
+    return adjacency[nodes][:, nodes]
+
+
+def _simulate(model: Model, n: int, rng: np.random.Generator) -> sparse.csr_array:
+    r, theta = draw_points(n, (model.exponent - 1) / 2, model.disc, rng)
+    return draw_links(r, theta, model.radius, model.temperature, rng)
 
 
 def _distances(count: int, rng: np.random.Generator, *, overlay: Overlay) -> list[float]:

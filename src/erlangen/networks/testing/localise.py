@@ -40,9 +40,8 @@ def localise(
     n, m = len(table.nodes), len(table.ends)
     weights = table.compressed(slice(None))
     # With these signs, a link that grows stronger rises, whether it is positive or negative.
-    columns = labels.standardise(weights) * np.where(
-        weights.sum(axis=0) < 0, np.float32(-1), np.float32(1)
-    )
+    signs = np.where(weights.sum(axis=0) < 0, np.float32(-1), np.float32(1))
+    columns = labels.standardise(weights) * signs
     del weights
     varying = np.flatnonzero(columns.any(axis=0))
     ends = table.ends[varying].T.ravel(), np.tile(varying, 2)
@@ -58,30 +57,34 @@ def localise(
         description="Permuting",
     )
     largest = np.max([largest for largest, _ in parts], axis=0)
-    energy = np.concatenate([energy for _, energy in parts])
-    total = energy.sum(axis=0, dtype=float)
+    sum_squares = np.concatenate([sum_squares for _, sum_squares in parts])
+    total = sum_squares.sum(axis=0, dtype=float)
     link_pvalues = exceedance(np.abs(labels.contrasts[0] @ columns), largest[1:])
     with reporting("Naming nodes", progress):
-        node_pvalues, strongest = _step_down(table.ends, incidence, columns, energy, labels)
+        node_pvalues, strongest = _step_down(table.ends, incidence, columns, sum_squares, labels)
     return Localisation(node_pvalues, link_pvalues, (largest, total, strongest))
 
 
 def _scan(nodes: list[Array], _: np.random.Generator, *, contrasts: Array) -> tuple[Array, Array]:
     """Return the largest correlation of these nodes' links, and each node's sum of squares."""
     largest = np.zeros(len(contrasts), np.float32)
-    energy = np.zeros((len(nodes), len(contrasts)), np.float32)
-    for total, columns in zip(energy, nodes, strict=True):
+    sum_squares = np.zeros((len(nodes), len(contrasts)), np.float32)
+    for total, columns in zip(sum_squares, nodes, strict=True):
         step = max(_CHUNK // max(columns.shape[1], 1), 1)
         for start in range(0, len(contrasts), step):
             rows = slice(start, start + step)
             squares = np.square(columns.T @ contrasts[rows].T)
             total[rows] = squares.sum(axis=0)
             largest[rows] = np.maximum(largest[rows], squares.max(axis=0, initial=0))
-    return np.sqrt(largest), energy
+    return np.sqrt(largest), sum_squares
 
 
 def _step_down(
-    ends: Array, incidence: sparse.csr_array, columns: Array, energy: Array, labels: Relabellings
+    ends: Array,
+    incidence: sparse.csr_array,
+    columns: Array,
+    sum_squares: Array,
+    labels: Relabellings,
 ) -> tuple[Array, Array]:
     """Return the nodes' p-values, and their largest score in each relabelling.
 
@@ -89,7 +92,7 @@ def _step_down(
     named first, and its links no longer count for the others.
     """
     count, sums = np.diff(incidence.indptr), incidence @ columns.T
-    scores = _node_scores(sums, energy, labels)
+    scores = _node_scores(sums, sum_squares, labels)
     strongest, pvalues, floor = scores.max(axis=0), np.ones(count.size), 0.0
     while (left := np.flatnonzero(count > 0)).size:
         pvalues[left] = np.maximum(exceedance(scores[left, 0], scores[left, 1:].max(axis=0)), floor)
@@ -106,18 +109,18 @@ def _step_down(
             (np.ones(links.size, np.float32), (which, np.arange(links.size))), shape
         )
         sums[touched] -= collect @ columns[:, links].T
-        energy[touched] -= collect @ np.square(columns[:, links].T @ labels.contrasts.T)
+        sum_squares[touched] -= collect @ np.square(columns[:, links].T @ labels.contrasts.T)
         count[touched] -= np.bincount(which)
-        scores[touched] = _node_scores(sums[touched], energy[touched], labels)
+        scores[touched] = _node_scores(sums[touched], sum_squares[touched], labels)
         pvalues[touched] = 1
     return pvalues, strongest
 
 
-def _node_scores(sums: Array, energy: Array, labels: Relabellings) -> Array:
+def _node_scores(sums: Array, sum_squares: Array, labels: Relabellings) -> Array:
     """Return the larger normal score: of a node's links changing together, or each its own way."""
     together = np.abs(unit_columns(sums.T, _CANCELLED).T @ labels.contrasts.T) * labels.rank**0.5
     # A sum of squares has a nearly normal cube root (Wilson and Hilferty, 1931).
-    apart = np.cbrt(energy)
+    apart = np.cbrt(sum_squares)
     apart -= apart.mean(axis=1, keepdims=True)
     draws = len(labels.contrasts)
     return np.maximum(together, unit_columns(apart.T, _CANCELLED * draws**0.5).T * draws**0.5)

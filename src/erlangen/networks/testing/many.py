@@ -11,20 +11,22 @@ from scipy.spatial.distance import squareform
 
 from ..._errors import InputError
 from ..._parallel import seeded_map
+from ..._progress import reporting
 from ..._pvalues import MAX_RESAMPLES, adjust_pvalues, check_level, pvalue
 from ..._typing import Array, Seed
 from ..distances import shape_distances
 from ..graph import Graph
 from ..inputs import by_name
-from .comparison import Method, gather, null_draws, prepare
+from .pair import Method, gather, null_draws, prepare
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Half a million pairs: hours on one core, for the smallest graphs.
-MAX_GRAPHS = 1000
+_MAX_GRAPHS = 1000
 # With this many null draws for each unit of the correction, an adjusted p-value can reach 0.025.
 _DRAWS_PER_FACTOR = 40
+# A summary lists this many pairs.
 _MOST_LISTED = 20
 
 
@@ -43,6 +45,14 @@ class ComparisonMatrix:
     aspects : dict of ndarray
         The p-values of `Comparison.aspects`, each adjusted for the number of pairs.
     method, adjust : str
+
+    Examples
+    --------
+    >>> import igraph
+    >>> graphs = {"ring": igraph.Graph.Ring(60), "clique": igraph.Graph.Full(60)}
+    >>> result = compare_many(graphs, rng=0)
+    >>> result.names, bool(result.pvalues[0, 1] < 0.01)
+    (('ring', 'clique'), True)
     """
 
     names: tuple[Hashable, ...]
@@ -58,7 +68,21 @@ class ComparisonMatrix:
         return f"ComparisonMatrix(n_graphs={len(self.names)}, {settings})"
 
     def summary(self, *, level: float = 0.05) -> str:
-        """List the pairs that differ at `level`, the most distant first."""
+        """List the pairs that differ at `level`, the most distant first.
+
+        Parameters
+        ----------
+        level : float
+            The largest adjusted p-value that counts as a difference.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> graphs = {"ring": igraph.Graph.Ring(60), "clique": igraph.Graph.Full(60)}
+        >>> result = compare_many(graphs, rng=0)
+        >>> print(result.summary())
+        1 of 1 pairs differ at level 0.05...
+        """
         check_level(level)
         aspects = [name for name in self.aspects if name not in ("structure", "geometry")]
         pairs = list(combinations(range(len(self.names)), 2))
@@ -79,7 +103,21 @@ class ComparisonMatrix:
         return "\n".join(lines)
 
     def plot(self, *, level: float = 0.05) -> "Figure":
-        """Draw the matrix of distances, with a dot on each pair that differs at `level`."""
+        """Draw the matrix of distances, with a dot on each pair that differs at `level`.
+
+        Parameters
+        ----------
+        level : float
+            The largest adjusted p-value that counts as a difference.
+
+        Examples
+        --------
+        >>> import igraph
+        >>> graphs = {"ring": igraph.Graph.Ring(60), "clique": igraph.Graph.Full(60)}
+        >>> result = compare_many(graphs, rng=0)
+        >>> result.plot()
+        <Figure ...>
+        """
         from ...plotting.network_tests import plot_matrix
 
         return plot_matrix(self, level)
@@ -130,13 +168,16 @@ def compare_many(
     draws = null_draws(method, n_resamples)
     named = by_name(graphs, "graphs")
     k = len(named)
-    if not 2 <= k <= MAX_GRAPHS:
-        raise InputError(f"There are {k:,} graphs; give from 2 to {MAX_GRAPHS:,}.")
+    if not 2 <= k <= _MAX_GRAPHS:
+        raise InputError(f"There are {k:,} graphs; give from 2 to {_MAX_GRAPHS:,}.")
     if n_resamples is None:
         # The factor by which the adjustment raises the p-values of one graph unlike all others.
         factor = k * (k - 1) // 2 if adjust == "holm" else k // 2
         draws = min(max(draws, _DRAWS_PER_FACTOR * factor), MAX_RESAMPLES)
-    prepared = prepare({f"Graph {name!r}": graph for name, graph in named.items()}, method, simple)
+    with reporting("Preparing", progress):
+        prepared = prepare(
+            {f"Graph {name!r}": graph for name, graph in named.items()}, method, simple
+        )
     results = seeded_map(
         partial(_compare, method=method, n_resamples=draws),
         combinations(prepared, 2),
@@ -152,7 +193,7 @@ def compare_many(
 
     return ComparisonMatrix(
         names=tuple(named),
-        distances=shape_distances(prepared, n_jobs),
+        distances=shape_distances(prepared, n_jobs, progress),
         pvalues=adjusted(pvalues),
         raw_pvalues=squareform(pvalues) + np.eye(k),
         aspects={name: adjusted(pair[name] for pair in aspects) for name in aspects[0]},

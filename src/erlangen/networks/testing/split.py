@@ -6,9 +6,10 @@ import numpy as np
 
 from ..._parallel import seeded_map
 from ..._typing import Array
+from ..definitions import FITTED
 from .blocks import MOST_BLOCK_DEGREE, Source, block_size
 from .evidence import LEAST_SPREAD, Contrast, Evidence, aspects
-from .fitted import FITTED, compare_fits
+from .fitted import compare_fits
 
 # Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
 _SHUFFLES, _LEAST_SHUFFLES = 256, 64
@@ -30,7 +31,7 @@ def split_test(
     progress: bool = False,
 ) -> Evidence:
     """Test whether two graphs are induced on independently drawn nodes of one model."""
-    size, density = block_size(sources, least_blocks=2)
+    size, density = block_size(sources)
     cost = (size * density / MOST_BLOCK_DEGREE) ** 2
     tasks = min(
         1 + max(len(source.links.edges) for source in sources) // _EDGES_PER_TASK, _MOST_TASKS

@@ -67,7 +67,7 @@ def _walk(
             return 1.0 if excess <= 0 else 0.0
         return 1 / (1 + math.exp(excess / (2 * temperature)))
 
-    ends = [0][:0]
+    ends = [0][:0]  # An empty list whose type Numba can infer.
     for ring in range(inner.size):
         start, size = starts[ring], starts[ring + 1] - starts[ring]
         for i in range(start + size):
