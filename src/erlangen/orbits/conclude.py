@@ -198,7 +198,7 @@ def _unevenness(finding: Finding) -> float:
         return float(
             np.std(finding.probes.shares) * len(finding.probes.shares) / finding.orbit.dim**2
         )
-    turns = np.exp(1j * (np.arctan2(*finding.places.T[::-1]) - finding.elements[:, 0]))
+    turns = np.exp(1j * (finding.arc_angles - finding.elements[:, 0]))
     return float(np.std(np.angle(turns / turns.mean())))
 
 

@@ -89,7 +89,7 @@ class Readings:
         values = noise_named(noise).link(self._sample.values)
         tables: Iterable[Array]
         if noise == "counts":
-            tables = [stabilized_counts(values, self._counters)]
+            tables = [_without_overdispersion(stabilized_counts(values, self._counters))]
         elif noise == "multiplicative":
             tables = [values[:, ~self._counters]]
         else:
@@ -211,6 +211,20 @@ def _residuals(values: Array, features: Array) -> Array:
     features /= np.abs(features).max() or 1.0
     near = nearest(features[:_ANCHORS], features, _NEIGHBORS + 1)[0]
     return values[: len(near)] - sum(values[column] for column in near.T[1:]) / (near.shape[1] - 1)
+
+
+def _without_overdispersion(roots: Array) -> Array:
+    """Turn roots of counts into Anscombe's transform for the negative binomial law.
+
+    Under that law a root has the variance ``1 + dispersion * mean``, so the noise of the largest
+    counts would otherwise outweigh the rest. One dispersion serves all the columns.
+    """
+    pilot = np.where(np.isnan(roots[:_POOL]), quantiles(roots, 0.5), roots[:_POOL])
+    means = np.mean(pilot**2, axis=0) / 4
+    excess = np.mean(_residuals(pilot, pilot) ** 2, axis=0) / (1 + 1 / _NEIGHBORS) - 1
+    large = means >= median(means)
+    scale = np.sqrt(max(median(excess[large] / means[large]), 1e-12)) / 2
+    return np.arcsinh(scale * roots) / scale
 
 
 def _in_noise_units(standardized: Array) -> Array:

@@ -13,7 +13,8 @@ from ..data.neighbors import median, nearest, outlier_cut, spacing, squared_dist
 from ..data.reduction import Components
 from ..inference.kernels import kernel_log_sums, likeliest_width
 from ..models.orbit import with_constant
-from ..verdict.structure import Estimate, gaussian_log_density
+from ..verdict.rivals import gaussian_log_density
+from ..verdict.structure import Estimate
 from .algebras import Algebra
 from .normals import LocalShape
 from .subgroups import as_familiar, ideals_of

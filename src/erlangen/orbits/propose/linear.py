@@ -33,7 +33,7 @@ def likely_orbits(
     if wants_tori(group):
         for orbit in propose_tori(view, None if group is None else group.dim):
             yield orbit, "quadrics"
-    if spins and wants_spins(group) and not view.is_curve:
+    if spins and wants_spins(group) and (group or not view.is_curve):
         for algebra in likely_algebras(view.white, view.spreads):
             for orbit in propose_spins(algebra, group):
                 yield orbit, "Lie PCA"

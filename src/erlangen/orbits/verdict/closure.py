@@ -16,11 +16,6 @@ _PREDICTED = 0.3  # of a step; clusters in no pattern give 0.45 or more
 _STEADY = 0.45  # the median log-ratio of successive steps; independent draws have 1.1
 
 
-def _positions(held: HeldOut) -> Array:
-    """Return each row's position along the curve, as an angle in proportion to length."""
-    return np.arctan2(held.places[:, 1], held.places[:, 0])
-
-
 def _ordered(held: HeldOut) -> Array:
     return held.points[np.argsort(held.elements[:, 0])]
 
@@ -93,7 +88,7 @@ def has_long_step(held: HeldOut) -> bool:
 
 def clusters(held: HeldOut) -> Array | None:
     """If the rows repeat a number of separate points of the curve, return which each repeats."""
-    positions, count = _positions(held), len(held.points)
+    positions, count = held.arc_angles, len(held.points)
     deviation = held.noise * held.orbit.radius / np.linalg.norm(held.places[0])
     order = np.argsort(positions)
     ordered = positions[order]

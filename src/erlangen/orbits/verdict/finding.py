@@ -10,7 +10,7 @@ import numpy as np
 
 from ...groups import Representation, Symmetry
 from ..inference.fourier import HomogeneousSpace
-from . import closure, shape, structure
+from . import closure, rivals, shape, structure
 from .coverage import Probes
 from .residuals import THIN, HeldOut
 from .structure import SIGNIFICANT, Estimate
@@ -20,7 +20,6 @@ _HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of a
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
-_MIN_CLUSTERS = 7  # fewer lie on some ring in any arrangement that is at all regular
 _BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
 
@@ -53,12 +52,12 @@ class Finding(HeldOut):
     @cached_property
     def score(self) -> Estimate:
         """The held-out nats a row gained over the Gaussian of the same covariance."""
-        return structure.gain(self, structure.gaussian_log_density)
+        return structure.gain(self, rivals.gaussian_log_density)
 
     @cached_property
     def margin(self) -> Estimate:
         """The same over the best filled ellipsoid, which is a harder rival."""
-        return structure.gain(self, structure.filled_log_density)
+        return structure.gain(self, rivals.filled_log_density)
 
     @cached_property
     def coverage(self) -> float:
@@ -110,7 +109,9 @@ class Finding(HeldOut):
     @property
     def promising(self) -> bool:
         """Whether the fit passes the tests that a few rows are enough for."""
-        fits = (self.width < THIN or self.margin.value > 0) and not shape.leaves_a_direction(self)
+        if self.width < THIN:
+            return True
+        fits = self.margin.value > 0 and not shape.leaves_a_direction(self)
         return fits and self.coverage > _HALF / 2
 
     @cached_property
@@ -140,13 +141,15 @@ class Finding(HeldOut):
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
-        if self.orbit.dim > 1:
-            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
-        if (labels := closure.clusters(self)) is not None:
+        if self.orbit.dim == 1 and (labels := closure.clusters(self)) is not None:
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
-            if round(count) < _MIN_CLUSTERS or not closure.predicts_clusters(self, labels):
+            if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
                 return "clusters"
             return None if self.closed or self.exact else "open"
+        if self.noise > 2 * THIN and structure.is_few_clusters(self):  # ones that touch
+            return "clusters"
+        if self.orbit.dim > 1:
+            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
         half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the ends of an arc
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
@@ -173,6 +176,8 @@ class Finding(HeldOut):
             return "sheet"
         if self.symmetry and self.noise > 2 * THIN and not self.radial:
             return "ellipsoid"
+        if self.shared and not self.closed:  # the outliers are the rest of what it follows in part
+            return "open" if dim == 1 else "patch"
         return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
 
     @property
@@ -273,15 +278,16 @@ def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, floa
 
 
 def _overrules(found: Finding, loose: Finding) -> bool:
-    """Whether a closer fit shows that a loose ring only passes through something else.
+    """Whether a closer fit shows that a loose orbit only passes through something else.
 
-    That may be an open curve or a surface, and with more harmonics it must be far closer. A curve
-    several times as long is another matter: it follows each turn of a cycle that varies.
+    That may be an open curve, a surface or layers, and with more harmonics it must be far closer.
+    A far longer curve may just follow each turn of a cycle, if those keep within a narrow band.
     """
     if found.objection == "open" and found.representation.dim <= loose.representation.dim:
         return not loose.exact and found.score.value > loose.score.value + _CLEARLY_MORE
-    if loose.orbit.dim > 1 or found.score.value < loose.score.value + _FAR_MORE:
+    if found.score.value < loose.score.value + _FAR_MORE:
         return False
-    if found.orbit.dim == 1:
-        return found.spans_cloud and found.probes.log_volume < loose.probes.log_volume + np.log(4)
-    return found.spans_cloud and loose.cross_section.width > _BAND
+    if loose.orbit.dim > 1:
+        return found.objection == "sheet" and found.orbit.dim == loose.orbit.dim
+    short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
+    return found.spans_cloud and (short or loose.cross_section.width > _BAND)

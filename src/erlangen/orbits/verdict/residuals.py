@@ -83,6 +83,11 @@ class HeldOut:
         return self.probes.place(self.elements, self.projections)
 
     @property
+    def arc_angles(self) -> Array:
+        """Each row's position along a curve, as an angle in proportion to length."""
+        return np.arctan2(self.places[:, 1], self.places[:, 0])
+
+    @property
     def normals(self) -> int:
         return max(len(self.orbit.center) - self.orbit.dim, 1)
 

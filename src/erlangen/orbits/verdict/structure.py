@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +10,13 @@ from ..._typing import Array
 from ..data.neighbors import squared_distances
 from ..inference.kernels import kernel_log_sums
 from ..models.orbit import inverse_gram, with_constant
-from ..models.volume import ball_log_volume
-from .residuals import HeldOut
+from .residuals import ROWS, HeldOut
+from .rivals import clustered_log_density
 
 SIGNIFICANT = 2.5  # standard errors
 _HOLLOW = 0.16  # of the density on the ring, besides what thick noise spills into the middle
+_CONCENTRATIONS = np.geomspace(0.25, 32, 8)
 _NODES = 89  # a Fibonacci number, so that the leading probes are evenly spread
-_EXPONENTS = np.array([1.0, 2, 4, 8, 16, 32])  # from heavy tails to a filled ellipsoid
 
 
 class Estimate(NamedTuple):
@@ -34,40 +33,6 @@ class Estimate(NamedTuple):
 
 
 NOTHING = Estimate(-np.inf, 0.0)
-
-
-def _mahalanobis(points: Array) -> tuple[Array, float]:
-    """Return each row's squared distance from the mean, and the log-volume of the unit."""
-    offsets = points - np.ones(len(points)) @ points / len(points)
-    inverse = inverse_gram(offsets) * len(points)
-    return np.vecdot(offsets @ inverse, offsets), -np.linalg.slogdet(inverse)[1] / 2
-
-
-def gaussian_log_density(points: Array) -> Array:
-    """Return each row's log-density under the Gaussian fitted to the others."""
-    (count, k), (squares, log_volume) = points.shape, _mahalanobis(points)
-    kept = np.maximum(1 - squares / (count - 1), 1e-3)  # the determinant lemma
-    log_volume += (np.log(kept) + k * np.log(count / (count - 1))) / 2
-    # A new row of a Gaussian has Student's law, which forgives an error in the covariance.
-    freedom = count - 1 - k
-    normalizer = (
-        math.lgamma((count - 1) / 2) - math.lgamma(freedom / 2) - k / 2 * math.log(math.pi * count)
-    )
-    return normalizer - log_volume + (count - 1) / 2 * np.log(kept)
-
-
-def filled_log_density(points: Array) -> Array:
-    """Return the same under the likeliest law ``exp(-r^b)``, with r an ellipsoid's radius."""
-    k, (squares, log_volume) = points.shape[1], _mahalanobis(points)
-    powers = np.empty((len(_EXPONENTS), len(points)))
-    powers[0] = np.sqrt(squares / squares.max())
-    for lower, higher in pairwise(powers):  # each exponent is twice the last
-        np.square(lower, out=higher)
-    scales = powers.sum(axis=1) * _EXPONENTS / (k * len(points))
-    masses = [math.lgamma(1 + k / b) for b in _EXPONENTS.tolist()] + k / _EXPONENTS * np.log(scales)
-    law = np.argmin(k / _EXPONENTS + masses)  # minus the mean log-density
-    best = -powers[law] / scales[law] - masses[law]
-    return best - ball_log_volume(k) - log_volume - k / 2 * np.log(squares.max())
 
 
 def orbit_log_density(held: HeldOut) -> Array:
@@ -100,6 +65,25 @@ def gain(held: HeldOut, rival_log_density: Callable[[Array], Array]) -> Estimate
     if not np.isfinite(gains).all():  # the points or the orbit have collapsed
         return NOTHING
     return Estimate.of(gains, held.n_inliers / len(held.placement.points))
+
+
+def is_few_clusters(held: HeldOut) -> bool:
+    """Whether a few clusters predict the rows better than the orbit does, by a standard error.
+
+    An animal may prefer one direction or one axis, so a ring is credited with what that gains.
+    """
+    lead = gain(held, clustered_log_density)
+    if lead.value + lead.error > 0 or held.orbit.dim > 1:
+        return lead.value + lead.error <= 0
+    dwelling = max(_preference(multiple * held.arc_angles) for multiple in (1, 2))
+    return lead.value + lead.error + dwelling <= 0
+
+
+def _preference(angles: Array) -> float:
+    """Return the nats an angle that a von Mises peak on a uniform floor gains over the floor."""
+    cosines = np.cos(angles[:ROWS] - np.angle(np.exp(1j * angles).sum()))
+    peaks = np.exp(np.outer(cosines, _CONCENTRATIONS)) / np.i0(_CONCENTRATIONS)
+    return max(float(np.log(1 + share * (peaks - 1)).mean(0).max()) for share in (0.3, 0.6, 0.95))
 
 
 def is_filled(held: HeldOut) -> bool:
