@@ -15,6 +15,12 @@ from . import lattice, phasors, spin
 from .base import Group, Representation
 from .linalg import complement
 
+# Left multiplication by i, j, k and 1, as signed permutations of (x, y, z, w).
+_PRODUCTS = np.eye(4)[[3, 2, 1, 0, 2, 3, 0, 1, 1, 0, 3, 2, 0, 1, 2, 3]]
+_PRODUCTS[[1, 3, 6, 7, 8, 11]] *= -1
+# The sides (z, -x, .) and (w, y, .) of the triangles that hold the Euler angles.
+_SIDES = np.eye(4)[[2, 0, 0, 3, 1, 0]] * np.c_[[1, -1, 0, 1, 1, 0]]
+
 
 @dataclass(frozen=True, repr=False)
 class Rotations(Group[int]):
@@ -68,19 +74,12 @@ class Rotations(Group[int]):
         return 2 * np.arctan2(sine, elements[..., 3:]) * axis
 
     def compose(self, first: Array, second: Array) -> Array:
-        # Read as the complex pair (x + iy, z + iw), quaternions multiply in four products.
-        p, q = (np.ascontiguousarray(one, dtype=float).view(complex) for one in (first, second))
-        a, b, c, d = p[..., 0], p[..., 1], q[..., 0], q[..., 1]
-        product = np.empty((*np.broadcast(a, c).shape, 2), dtype=complex)
-        product[..., 0] = 1j * (b.conj() * c - a * d)
-        product[..., 1] = -1j * (b * d + a.conj() * c)
-        return self._canonical(product.view(float))
+        return self._canonical(np.einsum("...a,...ab->...b", first, _multiples(second)))
 
     def step(self, elements: Array, vectors: Array) -> Array:
         # Once normalised, (vector, 2) is exp(vector) to second order.
-        return self.compose(
-            np.concatenate([vectors, np.full_like(vectors[..., :1], 2)], -1), elements
-        )
+        moves = np.einsum("...a,...ab->...b", vectors, _multiples(elements)[..., :3, :])
+        return self._canonical(moves + 2 * elements)
 
     def _from_cube(self, cube: Array) -> Array:
         """Map the uniform measure of the unit cube to the Haar measure (Hopf coordinates)."""
@@ -102,10 +101,11 @@ class Rotations(Group[int]):
     def rotate(self, irreps: tuple[int, ...], elements: Array, vectors: Array) -> Array:
         # With Euler angles, the element is three turns about z with a fixed tilt between them.
         pad, tilt, rates = _euler_factors(irreps)
-        x, y, z, w = elements.reshape(-1, 4).T.copy()
-        sine, cosine = np.sqrt(x * x + y * y), np.sqrt(z * z + w * w)
-        angles = np.arctan2([z, -x, sine], [w, y, cosine])
-        turns = phasors.from_half_angles(angles.T @ rates)
+        sides = _SIDES @ elements.reshape(-1, 4).T
+        squares = sides * sides
+        np.sqrt(squares[1] + squares[4], out=sides[2])
+        np.sqrt(squares[0] + squares[3], out=sides[5])
+        turns = phasors.from_half_angles(np.arctan2(sides[:3], sides[3:]).T @ rates)
         turns = turns.reshape(3, *elements.shape[:-1], rates.shape[-1])
         for turn, change in zip(turns, (pad, tilt, tilt.T), strict=True):
             vectors = phasors.turn(vectors @ change, turn)
@@ -165,6 +165,12 @@ class Rotations(Group[int]):
                 if representation.irreps:
                     axes = spin.align(candidate, representation.sizes)
                     yield representation, np.hstack([axes, complement(axes)])
+
+
+def _multiples(quaternions: Array) -> Array:
+    """Return i q, j q, k q and q, shape (..., 4, 4), with the quaternions contiguous in memory."""
+    rows = np.reshape(quaternions, (-1, 4))
+    return (_PRODUCTS @ rows.T).T.reshape(*np.shape(quaternions), 4)
 
 
 @lru_cache(maxsize=64)

@@ -125,6 +125,8 @@ class Recording:
         series = [standardize(slots)] * (n <= _SERIES) + ([self._points] if n > 2 else [])
         best, most = None, 0.0
         for line in spectral_lines(np.hstack(series), timeline, assume=assume):
+            if best and _is_overtone(line.drift / best.drift):
+                continue
             cycle = Cycle.fit(series[0], timeline, *line)
             explained = cycle.explains(series[0])
             logger.debug("A period of %.4g slots explains %.3g columns", cycle.period, explained)
@@ -245,3 +247,8 @@ class Recording:
         else:
             orbit = replace(orbit, center=orbit.center - np.log(width))
         return Model.of(orbit, noise), motion.every(self.timeline.step)
+
+
+def _is_overtone(ratio: float) -> bool:
+    """Whether a line is a harmonic of a cycle, which then explains it, by their frequencies."""
+    return ratio > 1.5 and abs(ratio / round(ratio) - 1) < 0.03

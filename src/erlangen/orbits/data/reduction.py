@@ -53,10 +53,9 @@ class Components:
             center, axes = _axes_from_covariance(rows, core, middle, scale)
         else:
             center, axes = _axes_from_gram(rows, core, middle, scale)
-        points = (
-            np.concatenate([(rows[some] - center) @ axes for some in pieces(*rows.shape)]) / scale
-        )
-        points = np.clip(points, -1e100, 1e100)
+        points = np.empty((len(rows), axes.shape[1]))
+        for some in pieces(*rows.shape):
+            np.clip((rows[some] - center) @ axes / scale, -1e100, 1e100, out=points[some])
         return cls(points, _mean_squares(points, core), core, center, axes, scale)
 
     @property
@@ -115,17 +114,19 @@ def _row_maxima(block: Array) -> Array:
 
 
 def _mean_squares(points: Array, core: Array) -> Array:
-    rows = points.take(core, axis=0)
+    rows = points if len(core) == len(points) else points.take(core, axis=0)
     return np.einsum("nk,nk->k", rows, rows) / len(rows)
 
 
 def _axes_from_covariance(
     rows: Any, core: Array, middle: Array, scale: float
 ) -> tuple[Array, Array]:
-    shifted = (rows[core] - middle) / scale
-    mean = shifted.mean(axis=0)
-    shifted -= mean
-    return middle + scale * mean, _leading(shifted.T @ shifted)
+    sums, gram = 0.0, 0.0
+    for some in pieces(len(core), len(middle)):
+        shifted = (rows[core[some]] - middle) / scale
+        sums, gram = sums + np.ones(len(shifted)) @ shifted, gram + shifted.T @ shifted
+    mean = np.divide(sums, len(core))
+    return middle + scale * mean, _leading(gram - np.outer(sums, mean))
 
 
 def _axes_from_gram(rows: Any, core: Array, middle: Array, scale: float) -> tuple[Array, Array]:

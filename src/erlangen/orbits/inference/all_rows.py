@@ -57,32 +57,29 @@ def newton_pass(
     locate, decoder = Locator(orbit), Decoder(model)
 
     def summands(block: Array) -> tuple[Array, Array]:
-        offsets, missing = span.offsets(model.noise.link(block)), 0
-        points = offsets @ span.axes
-        if np.isnan(points[:, 0]).any():
-            offsets, missing = (
-                span.offsets(decoder.completed(model.noise.link(block))),
-                np.isnan(block).sum(),
-            )
-            points = offsets @ span.axes
-        points = np.clip(points, -1e100, 1e100)
-        elements, _ = locate(points, rough=True)
-        system = Linearization(orbit, points, elements, variance)
-        offsets -= points @ span.axes.T
-        squares = np.einsum("ij,ij->i", offsets, offsets) + system.squares
-        inside = (squares <= cut) * 1.0
+        linked = model.noise.link(block)
+        offsets, missing = span.offsets(linked), 0
+        lengths = np.einsum("ij,ij->i", offsets, offsets)
+        if np.isnan(lengths).any():
+            offsets, missing = span.offsets(decoder.completed(linked)), np.isnan(block).sum()
+            lengths = np.einsum("ij,ij->i", offsets, offsets)
+        points = np.clip(offsets @ span.axes, -1e100, 1e100)
+        system = Linearization(orbit, points, locate(points, rough=True)[0], variance)
+        squares = np.abs(lengths - np.einsum("ij,ij->i", points, points)) + system.squares
+        inside = squares <= cut
         design = system.design * inside[:, None]
         sums = [(design.T @ offsets).ravel(), (design.T @ design).ravel(), [missing]]
         return np.concatenate([*sums, system.pull_back(system.residuals * inside)]), squares
 
     total, squares = sum_rows(summands, rows)
-    outside, gram, missing, gradient = np.split(total, np.cumsum([n * width, width**2, 1]))
+    moments, gram, missing, gradient = np.split(total, np.cumsum([n * width, width**2, 1]))
     gram = gram.reshape(width, width)
     if free:
         system = Linearization(orbit, placement.points[kept], placement.elements[kept], variance)
         orbit = system.changed(system.solve(gradient * kept.sum() / gram[-1, -1], 1e-3))
     affine = span.axes @ np.column_stack([orbit.matrix, orbit.center])
-    affine += np.linalg.lstsq(gram, outside.reshape(width, n))[0].T
+    regressed = np.linalg.lstsq(gram, moments.reshape(width, n))[0].T
+    affine += regressed - span.axes @ (span.axes.T @ regressed)
     orbit, span = _on_span(orbit, affine, span)
     return Model(span, orbit, model.noise), squares, int(missing[0])
 

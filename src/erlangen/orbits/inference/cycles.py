@@ -5,18 +5,21 @@ it in turn, which matters where the signal is a narrow spike.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from ..._typing import Array
+from ...groups import SO2
 from ..data.timeline import Timeline
 from ..models.model import Model
-from ..models.orbit import inverse_gram
-from ..models.priors import Motion
+from ..models.priors import Grid, Motion
+from .fourier import CIRCLE, smoothest
 from .smoothing import path_variances, smooth_step
 
-MAX_HARMONICS = 48
+_MAX_HARMONICS = 48
+_GRID = Grid(SO2, 2048)  # straight lines between nodes miss 0.3% of the last harmonic
 _TREND = 0.6  # periods: a Gaussian window this wide keeps a thousandth of the fundamental
 WINDOW = 0.7  # periods, of the shortest window of a demodulation
 
@@ -32,9 +35,11 @@ def demodulated(signal: Array, timeline: Timeline, drift: float, width: float) -
     return timeline.smooth(signal * carrier, width)
 
 
-def _waves(phases: Array, count: int) -> Array:
-    """Return ``exp(i h phase)`` for h from 1 to `count`."""
-    return np.cumprod(np.repeat(np.exp(1j * phases)[:, None], count, axis=1), axis=1)
+@lru_cache(maxsize=16)
+def _waves(count: int) -> Array:
+    """Return ``exp(i h angle)`` at the nodes, for h from 1 to `count`."""
+    functions = smoothest(CIRCLE, 2 * count).functions
+    return functions.points(_GRID.elements).view(complex) / np.sqrt(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +89,7 @@ class Cycle:
         cycle = cls(
             detrended(values, timeline, period), timeline, empty, phases, drift, np.inf, window / 4
         )
-        most = int(np.clip(min(period / 2 - 0.5, len(values) / 12), 1, MAX_HARMONICS))
+        most = int(np.clip(min(period / 2 - 0.5, len(values) / 12), 1, _MAX_HARMONICS))
         for count in _doubling(most):
             cycle = cycle.regressed(count).stepped(count)
             cycle = replace(
@@ -97,8 +102,21 @@ class Cycle:
         return 2 * np.pi / self.drift
 
     @cached_property
+    def _interpolation(self) -> Any:
+        """The sparse matrix that carries values from the nodes to the phase of each slot."""
+        from scipy.sparse import csr_array
+
+        below = np.floor(places := self.phases / _GRID.spacing)
+        shares = np.column_stack([below + 1 - places, places - below]).ravel()
+        nodes = np.column_stack([below, below + 1]).astype(int).ravel() % len(_GRID)
+        return csr_array((shares, nodes, np.arange(0, len(nodes) + 1, 2)), (len(below), len(_GRID)))
+
+    def _series(self, harmonics: Array) -> Array:
+        return self._interpolation @ (_waves(len(harmonics)) @ harmonics).real
+
+    @cached_property
     def fitted(self) -> Array:
-        return (_waves(self.phases, len(self.harmonics)) @ self.harmonics).real
+        return self._series(self.harmonics)
 
     @cached_property
     def residuals(self) -> Array:
@@ -107,16 +125,14 @@ class Cycle:
     @cached_property
     def _weights(self) -> Array:
         """One over each column's noise power at the frequencies that carry its phase."""
-        spectrum = np.abs(np.fft.rfft(self.residuals, axis=0)) ** 2 / len(self.residuals)
-        orders = np.arange(1, len(self.harmonics) + 1)
-        sums = np.cumsum(spectrum, axis=0)
-        low, high = (
-            np.clip(
-                (orders + side) * len(self.signal) / self.period, least, len(sums) - 2 + least
-            ).astype(int)
-            for side, least in ((-0.4, 0), (0.4, 1))
-        )
-        high = np.maximum(high, low + 1)
+        from scipy.fft import next_fast_len
+
+        size, orders = next_fast_len(len(self.signal), True), np.arange(1, len(self.harmonics) + 1)
+        sums = np.cumsum(np.abs(np.fft.rfft(self.residuals, size, axis=0)) ** 2, axis=0)
+        sums /= len(self.signal)
+        edges = (orders + np.array([[-0.4], [0.4]])) * size / self.period
+        low = edges[0].clip(0, len(sums) - 2).astype(int)
+        high = edges[1].clip(low + 1, len(sums) - 1).astype(int)
         powers = (sums[high] - sums[low]) / (high - low)[:, None]
         slopes = np.abs(self.harmonics * orders[:, None]) ** 2 + 1e-300
         noise = (slopes * powers).sum(axis=0) / slopes.sum(axis=0)
@@ -125,12 +141,11 @@ class Cycle:
     def regressed(self, count: int, rows: Array | bool = True) -> "Cycle":
         """Refit a number of harmonics at the present phases, to all the slots or to some."""
         known = ~np.isnan(self.signal) & np.reshape(rows, (-1, 1))
-        design = _waves(self.phases, count).view(float) * known.any(axis=1, keepdims=True)
+        gather, design, seen = self._interpolation.T, _waves(count).view(float), known.any(axis=1)
         # A column with gaps is scaled up as if they fell evenly over the cycle.
-        sums = (
-            design.T @ np.where(known, self.signal, 0) / (known.sum(0) + 1e-9) * known.any(1).sum()
-        )
-        solved = inverse_gram(np.vstack([design, 0.3 * np.eye(2 * count)])) @ sums
+        totals = gather @ np.where(known, self.signal, 0) * seen.sum() / (known.sum(axis=0) + 1e-9)
+        gram = design.T * (gather @ seen.astype(float)) @ design
+        solved = np.linalg.solve(gram + 0.09 * np.eye(2 * count), design.T @ totals)
         return replace(self, harmonics=solved[::2] - 1j * solved[1::2])
 
     def pruned(self) -> "Cycle":
@@ -154,28 +169,25 @@ class Cycle:
         near, far = (float(self._turns(steps).var()) for steps in (lag, 2 * lag))
         return max((far - near) / lag, 4 * near / longest, 1e-14)
 
-    def _derivatives(self, count: int) -> tuple[Array, Array]:
-        """Return the score and the information of each slot's phase, from the first harmonics."""
-        waves, harmonics = _waves(self.phases, count), self.harmonics[:count]
-        slopes = (waves @ (1j * np.arange(1, count + 1)[:, None] * harmonics)).real
-        slopes *= ~np.isnan(self.signal)
-        residuals = np.nan_to_num(self.signal - (waves @ harmonics).real)
-        limit = 6 * np.sqrt(np.mean(residuals**2, axis=0))  # an artefact must not drag the phase
-        return (
-            np.clip(residuals, -limit, limit) * slopes
-        ) @ self._weights, slopes**2 @ self._weights
+    @cached_property
+    def _derivatives(self) -> tuple[Array, Array]:
+        """The score and the information of each slot's phase."""
+        orders = np.arange(1, len(self.harmonics) + 1)[:, None]
+        slopes = self._series(1j * orders * self.harmonics) * ~np.isnan(self.signal)
+        limit = 6 * np.sqrt(np.mean(self.residuals**2, axis=0))  # lest an artefact drag the phase
+        pulls = self.residuals.clip(-limit, limit) * slopes
+        return pulls @ self._weights, slopes**2 @ self._weights
 
     def _stiffness(self, information: Array) -> Array:
         """The phase may not bend within a cycle, or it would absorb changes of the waveform."""
-        return np.array(
-            [max(1 / self.variance, information.mean() * max(1 / self.drift, self.reach) ** 2)]
-        )
+        steady = information.mean() * max(1 / self.drift, self.reach) ** 2
+        return np.array([max(1 / self.variance, steady)])
 
     def stepped(self, count: int) -> "Cycle":
         """Improve the phases by Gauss-Newton, with the first `count` harmonics."""
         cycle = replace(self, harmonics=self.harmonics[:count])
         for _ in range(2):
-            scores, information = cycle._derivatives(len(cycle.harmonics))
+            scores, information = cycle._derivatives
             step = smooth_step(
                 cycle.phases[:, None],
                 scores[:, None],
@@ -208,7 +220,7 @@ class Cycle:
     @property
     def variances(self) -> Array:
         """Those of the phases: from the noise, and from straying within a cycle, as a bridge."""
-        information = self._derivatives(len(self.harmonics))[1][:, None]
+        information = self._derivatives[1][:, None]
         smoothed = path_variances(information, self._stiffness(information), self.timeline)
         return smoothed[:, 0] + self.variance * self.period / 6
 

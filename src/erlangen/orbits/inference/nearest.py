@@ -91,6 +91,10 @@ class Locator:
             targets = inside.T.take(rows, axis=1)
             distance, _, decrease = newton_step(orbit, targets, orbit.standard(starts), rough=rough)
             best = _least_of_runs(distance - decrease, rows)
+            # A step errs by a few times its square over the radius, so most cannot win.
+            hope = np.sqrt(np.abs(distance - decrease)) - 4 * decrease / orbit.radius
+            if not len(best := best[hope[best] < np.sqrt(squares[rows[best]])]):
+                return best
             others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)
             better = rivals < squares[rows[best]] * (1 - (4 * ROUGH**2 if rough else 1e-6))
             rows = rows[best[better]]
@@ -146,8 +150,7 @@ def _nearby_sheets(orbit: Orbit) -> tuple[Array, Array]:
     near = np.flatnonzero((gaps > 1e-3 * orbit.radius) & (gaps < _NEAR * orbit.radius))
     near = near[np.argsort(gaps[near])]
     projections = scaled.points(found[near])
-    repeats = np.tril(squared_distances(projections, projections) < (gaps[near] / 4) ** 2, -1).any(
-        axis=1
-    )
+    same = squared_distances(projections, projections) < (gaps[near] / 4) ** 2
+    repeats = np.tril(same, -1).any(axis=1)
     distinct = near[~repeats][:_MAX_SHEETS]
     return found[distinct], gaps[distinct]

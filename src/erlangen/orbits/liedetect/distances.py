@@ -178,8 +178,17 @@ def _distance_to(cloud: Array | Fit) -> Callable[..., Array]:
     if cloud.shape[1] <= _TREE_DIM:
         from scipy.spatial import KDTree
 
-        tree = KDTree(scaled)
-        return lambda rows, slack=0.0: unit * tree.query((rows - middle) / unit, eps=slack)[0]
+        tree = KDTree(scaled, balanced_tree=False)
+
+        def by_tree(rows: Array, slack: float = 0.0) -> Array:
+            # Queries in the order of their own tree find the nodes that they need in the cache.
+            queries = (rows - middle) / unit
+            order = KDTree(queries, leafsize=256, balanced_tree=False, compact_nodes=False).indices
+            distances = np.empty(len(rows))
+            distances[order] = tree.query(queries[order], eps=slack)[0]
+            return unit * distances
+
+        return by_tree
 
     def by_products(rows: Array) -> Array:
         queries = (rows - middle) / unit

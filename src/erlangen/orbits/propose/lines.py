@@ -100,8 +100,11 @@ def _is_steady(amplitudes: Array, *, broad: bool) -> bool:
 
     Of m independent draws, the excess kurtosis is below x with a chance of about x^((m - 1) / 2).
     """
-    squares, power = np.abs(amplitudes) ** 2, np.abs(np.fft.fft(amplitudes)) ** 2
-    draws = 2 * power.sum() ** 2 / (power**2).sum()
+    from scipy.fft import next_fast_len
+
+    squares, size = np.abs(amplitudes) ** 2, next_fast_len(len(amplitudes))
+    power = np.abs(np.fft.fft(amplitudes, size)) ** 2
+    draws = 2 * power.sum() ** 2 / (power**2).sum() * len(amplitudes) / size
     limit = np.clip(_LEVEL ** (2 / draws), 0.08, _STEADY) if broad else _STEADY
     return bool(squares.var() < limit * squares.mean() ** 2)
 

@@ -17,7 +17,8 @@ from ..data.neighbors import nearest
 
 MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
 CONVINCING = 3.0  # a relation's variance over what the noise explains
-_SPREAD_OUT = 2.0  # variance of a phase, in radians squared; a uniform one has 5.4
+_SPREAD_OUT = 2.4  # variance of a phase, in radians squared; a uniform one has 5.4
+_LUCK = 48  # among n rows, the best of thousands of vectors divides that by exp(48 / n)
 _ROWS = 256  # enough to tell a relation from none
 _SHORT_VECTORS = 1200
 
@@ -50,7 +51,7 @@ class Relations:
         order = np.lexsort([(vectors**2).sum(axis=1), np.maximum(excesses, CONVINCING)])
         chosen: list[int] = []
         rest = vectors.astype(float)
-        for index in order[variances[order] < _SPREAD_OUT]:
+        for index in order[variances[order] < _SPREAD_OUT * math.exp(-_LUCK / sums.shape[1])]:
             if len(chosen) == len(noise) - 1:
                 break
             if (size := rest[index] @ rest[index]) > 1e-9:
