@@ -39,7 +39,7 @@ class Group(ABC, Generic[Label]):
     def dim(self) -> int:
         """The dimension of the group."""
 
-    @property
+    @cached_property
     def abelian(self) -> bool:
         """Whether the group is a torus."""
         return set(self.factors) == {"U1"}

@@ -164,10 +164,8 @@ def _column_squares(model: Model, sample: Sample, projections: Array, kept: Arra
     sums = np.zeros((2, sample.shape[1]))
     for some in pieces(*sample.shape):
         rows = noise.link(sample[some])
-        sums += [
-            kept[some] @ noise.residuals(rows, eta)[0] ** 2
-            for eta in (model.span.embed(projections[some]), center)
-        ]
+        for total, eta in zip(sums, (model.span.embed(projections[some]), center), strict=True):
+            total += kept[some] @ noise.residuals(rows, eta)[0] ** 2
     return sums
 
 

@@ -56,7 +56,7 @@ class Components:
         points = np.empty((len(rows), axes.shape[1]))
         for some in pieces(*rows.shape):
             np.clip((rows[some] - center) @ axes / scale, -1e100, 1e100, out=points[some])
-        return cls(points, _mean_squares(points, core), core, center, axes, scale)
+        return cls(points, mean_squares(points, core), core, center, axes, scale)
 
     @property
     def spectrum(self) -> Array:
@@ -67,7 +67,7 @@ class Components:
         """Return the principal components of some rows, with these as the input coordinates."""
         center, axes = _axes_from_covariance(self.points, core, self.points[core[0]], 1.0)
         points = (self.points - center) @ axes
-        return Components(points, _mean_squares(points, core), core, center, axes, 1.0)
+        return Components(points, mean_squares(points, core), core, center, axes, 1.0)
 
     @cached_property
     def ranks(self) -> list[int]:
@@ -113,7 +113,8 @@ def _row_maxima(block: Array) -> Array:
     return block.T.copy().max(axis=0) if block.shape[1] < 32 else block.max(axis=1)
 
 
-def _mean_squares(points: Array, core: Array) -> Array:
+def mean_squares(points: Array, core: Array) -> Array:
+    """Return the mean square of each column, over the rows of the core."""
     rows = points if len(core) == len(points) else points.take(core, axis=0)
     return np.einsum("nk,nk->k", rows, rows) / len(rows)
 

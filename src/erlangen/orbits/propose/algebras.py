@@ -35,11 +35,10 @@ class Algebra:
     matrix: Array
 
 
-def polynomials(points: Array, matrix: Array, degree: int) -> VanishingPolynomials:
-    """Return the vanishing polynomials of points whose noise is isotropic in ``matrix @ point``."""
-    noise = (np.linalg.inv(matrix) ** 2).sum(axis=1)
+def polynomials(points: Array, noise: Array, degree: int) -> VanishingPolynomials:
+    """Return the vanishing polynomials of points, given the noise's variance along each axis."""
     enough = 20 * math.comb(points.shape[1] + degree, degree) + 500
-    return VanishingPolynomials(points[:enough], degree, noise / noise.mean())
+    return VanishingPolynomials(points[:enough], degree, noise * len(noise) / noise.sum())
 
 
 def likely_algebras(white: Array, spreads: Array) -> Iterator[Algebra]:
@@ -96,14 +95,14 @@ class Algebras:
 
 def _bases(points: Array, matrix: Array) -> Iterator[Array]:
     count, k = points.shape
-    anchors = max(1000, 3 * k * k)
+    anchors, noise = max(1000, 3 * k * k), (np.linalg.inv(matrix) ** 2).sum(axis=1)
     if k >= _SPARSE:
         yield LiePCA.from_normals(*closest_chords(points)).skew_eigenvectors[:3]
     # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
     degrees = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
     for degree, n_neighbors in zip_longest(degrees, (12, 40, 100) if k <= _COSTLY else (12,)):
         if degree:
-            normals = polynomials(points, matrix, degree).normals(anchors, 1)
+            normals = polynomials(points, noise, degree).normals(anchors, 1)
             yield from _kernels(LiePCA.from_normals(normals, points[: len(normals)]), 1)
         if n_neighbors and n_neighbors <= count / 4:
             shape = LocalShape(points, anchors, n_neighbors)

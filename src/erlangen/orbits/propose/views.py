@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, outlier_cut, spacing
-from ..data.reduction import GAP, Components
+from ..data.reduction import GAP, Components, mean_squares
 from .algebras import Algebras, polynomials
 from .liepca import MAX_DIM
 from .normals import LocalShape, VanishingPolynomials
@@ -35,8 +35,7 @@ class View:
 
     @cached_property
     def spreads(self) -> Array:
-        core = self.points.take(self.core, axis=0)
-        return np.sqrt(np.einsum("nk,nk->k", core, core) / len(core))
+        return np.sqrt(mean_squares(self.points, self.core))
 
     @cached_property
     def white(self) -> Array:
@@ -49,11 +48,12 @@ class View:
         points = self.white[:_SCREENED]
         count, k = points.shape
         squares = np.vecdot(points, points)
-        # A Gaussian has 2 / k, and a ball of many dimensions is nearly a shell too.
-        if squares.var() < (0.25 if k <= _FEW_COLUMNS else 0.02) * 2 / k * squares.mean() ** 2:
+        # The relative variance of the squares, which is 1 for a Gaussian.
+        spread = (squares @ squares * count / squares.sum() ** 2 - 1) * k / 2
+        if spread < (0.25 if k <= _FEW_COLUMNS else 0.02):  # a ball in many columns is thin too
             return True
         gaussian = np.random.default_rng(0).standard_normal((count, k))
-        if squares.var() > 2 / k * squares.mean() ** 2:
+        if spread > 1:
             # Heavy tails crowd the middle, so give the points the radii of the Gaussian sample.
             radii = np.sort(np.vecdot(gaussian, gaussian))[squares.argsort().argsort()]
             points = points * np.sqrt(radii / (squares + 1e-300))[:, None]
@@ -68,7 +68,7 @@ class View:
 
     @cached_property
     def quadrics(self) -> VanishingPolynomials:
-        return polynomials(self.white, np.diag(self.spreads), 2)
+        return polynomials(self.white, self.spreads**-2, 2)
 
     def trimmed_core(self) -> Array:
         """Return the core less the rows on which the quadrics are far from vanishing."""

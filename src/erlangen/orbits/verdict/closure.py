@@ -97,7 +97,7 @@ def clusters(held: HeldOut) -> Array | None:
     ahead -= np.arange(count) + 1
     sparse = ahead < 0.25 * count * deviation / np.pi  # a quarter of the mean density
     last = (ahead == 0) | (sparse & ~sparse[np.arange(count) - 1])
-    if not last.any():
+    if not 0 < np.count_nonzero(last) < 0.6 * count:  # or else too few rows are in threes
         return None
     labels = np.empty(count, dtype=int)
     labels[order] = (np.cumsum(last) - last) % last.sum()

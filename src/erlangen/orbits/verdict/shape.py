@@ -38,7 +38,8 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     The orbit is then one factor of a larger structure, or one pattern among many. But among many
     columns even noise has a wide direction, which is no fault of an `evident` orbit.
     """
-    spread = widest(held.projections - held.projections.mean(axis=0)) / held.orbit.radius
+    offsets = held.projections - held.projections.sum(axis=0) / len(held.projections)
+    spread = widest(offsets) / held.orbit.radius
     # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
     outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
     stands_out = held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
