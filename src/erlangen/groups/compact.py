@@ -19,7 +19,8 @@ from .linalg import (
     structure_constants,
 )
 
-_IN_CACHE = 2**15  # entries
+_IN_CACHE = 2**14  # entries
+_TAYLOR = 1 / np.cumprod(np.arange(1.0, 13)).reshape(4, 3)  # of (e^x - 1) / x
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +79,7 @@ class CompactGroup(Group[int]):
         return np.array(elements, dtype=float)
 
     def step(self, elements: Array, vectors: Array) -> Array:
-        _, derivative = _exponential(np.tensordot(elements, self._adjoint, 1))
+        derivative = _exponential(np.tensordot(elements, self._adjoint, 1), quotient=True)
         # exp is singular where a root reaches 2 pi; the damping keeps the step bounded there.
         damping = (0.01 * np.vecdot(vectors, vectors) + 1e-14)[..., None, None] * np.eye(self.dim)
         pulled = derivative.mT @ vectors[..., None]
@@ -115,7 +116,7 @@ class CompactGroup(Group[int]):
         shifts = np.array(list(product((0, 1, -1), repeat=len(periods)))) @ periods
         vectors += shifts[np.argmin(vectors @ shifts.T + np.vecdot(shifts, shifts) / 2, axis=1)]
         # A short random word in random elements is Haar-distributed to rounding error.
-        letters, _ = _exponential(np.tensordot(rng.normal(0, 2, (32, self.dim)), self._adjoint, 1))
+        letters = _exponential(np.tensordot(rng.normal(0, 2, (32, self.dim)), self._adjoint, 1))
         for word in rng.integers(len(letters), size=(24, n)):
             for index, letter in enumerate(letters):
                 vectors[word == index] @= letter
@@ -126,7 +127,7 @@ class CompactGroup(Group[int]):
 
     def rotate(self, irreps: tuple[int, ...], elements: Array, vectors: Array) -> Array:
         generators = Representation(self, irreps).generators
-        return (_exponential(np.tensordot(elements, generators, 1))[0] @ vectors[..., None])[..., 0]
+        return (_exponential(np.tensordot(elements, generators, 1)) @ vectors[..., None])[..., 0]
 
     def irreps(self) -> Iterator[int]:
         yield from range(len(self.parts))
@@ -170,20 +171,23 @@ def sums_of(ideals: Sequence[structure.Ideal]) -> list[tuple[structure.Ideal, ..
     return sorted(sums, key=lambda chosen: structure.symmetry_of(chosen).dim)
 
 
-def _exponential(matrices: Array) -> tuple[Array, Array]:
-    """Return e^X and (e^X - 1) / X for a batch of small matrices, by scaling and squaring."""
+def _exponential(matrices: Array, *, quotient: bool = False) -> Array:
+    """Return e^X, or else (e^X - 1) / X, for a batch of small matrices, by scaling and squaring."""
     if matrices.ndim > 2 and len(matrices) > 1 and matrices.size > _IN_CACHE:
-        first, second = map(_exponential, np.array_split(matrices, 2))
-        return np.concatenate([first[0], second[0]]), np.concatenate([first[1], second[1]])
-    identity = np.eye(matrices.shape[-1])
-    largest = np.sqrt(np.max((matrices**2).sum(axis=(-2, -1)), initial=0) / 2)
-    halvings = int(np.ceil(np.log2(1 + 8 * largest)))  # at norm 1/8, ten terms are exact
-    small = matrices / 2**halvings
-    quotient = identity + small / 10
-    for term in range(9, 1, -1):
-        quotient = identity + small @ quotient / term
-    exponential = identity + small @ quotient
+        halves = np.array_split(matrices, 2)
+        return np.concatenate([_exponential(half, quotient=quotient) for half in halves])
+    largest = np.sqrt(np.einsum("...ij,...ij->...", matrices, matrices).max(initial=0) / 2)
+    halvings = int(np.ceil(np.log2(1 + 3 * largest)))  # at norm 1/3, twelve terms are exact
+    identity, small = np.eye(matrices.shape[-1]), matrices / 2**halvings
+    # Paterson and Stockmeyer: Horner's rule in the cube, with quadratics for coefficients.
+    square = small @ small
+    cube, powers = square @ small, np.array([np.broadcast_to(identity, small.shape), small, square])
+    series, *lower = np.tensordot(_TAYLOR, powers, 1)[::-1]
+    for quadratic in lower:
+        series = quadratic + cube @ series
+    exponential = identity + small @ series
     for _ in range(halvings):
-        quotient = (quotient + exponential @ quotient) / 2
+        if quotient:
+            series = (series + exponential @ series) / 2
         exponential = exponential @ exponential
-    return exponential, quotient
+    return series if quotient else exponential

@@ -33,9 +33,8 @@ def brackets(first: Array, second: Array) -> Array:
 def structure_constants(algebra: Array) -> Array:
     """Return c with ``[A_a, A_b] = sum_c c[a, b, c] A_c`` in the least-squares sense."""
     dim = len(algebra)
-    return brackets(algebra, algebra).reshape(dim, dim, -1) @ np.linalg.pinv(
-        algebra.reshape(dim, -1)
-    )
+    coordinates = np.linalg.pinv(algebra.reshape(dim, -1))
+    return brackets(algebra, algebra).reshape(dim, dim, -1) @ coordinates
 
 
 def killing_form(constants: Array) -> Array:

@@ -68,7 +68,7 @@ def close(algebra: Array) -> Array | None:
 def _closing_step(algebra: Array, constants: Array, defect: Array) -> Array:
     from scipy.sparse.linalg import LinearOperator, lsqr
 
-    flat = algebra.reshape(len(algebra), -1)
+    flat, pairs = algebra.reshape(len(algebra), -1), constants.reshape(-1, len(algebra))
 
     def outside(matrices: Array) -> Array:
         rows = matrices.reshape(-1, flat.shape[1])
@@ -77,17 +77,19 @@ def _closing_step(algebra: Array, constants: Array, defect: Array) -> Array:
     def forward(change: Array) -> Array:
         change = outside(change).reshape(algebra.shape)
         half = brackets(change, algebra)
-        return outside(half - half.swapaxes(0, 1) - np.tensordot(constants, change, 1))
+        return outside(
+            half - half.swapaxes(0, 1) - (pairs @ change.reshape(flat.shape)).reshape(half.shape)
+        )
 
     def backward(errors: Array) -> Array:
         errors = outside(errors).reshape(defect.shape)
         both = errors - errors.swapaxes(0, 1)
         pulled = (algebra @ both - both @ algebra).sum(axis=1)
-        return outside(pulled - np.tensordot(constants, errors, ([0, 1], [0, 1])))
+        return outside(pulled - (pairs.T @ errors.reshape(len(pairs), -1)).reshape(pulled.shape))
 
     operator = LinearOperator((defect.size, algebra.size), forward, backward, dtype=float)
     damping = 0.1 * np.linalg.norm(defect) / len(algebra)
-    step = lsqr(operator, defect.ravel(), damp=damping, atol=1e-6, iter_lim=60)[0]
+    step = lsqr(operator, defect.ravel(), damp=damping, atol=3e-3, btol=3e-3, iter_lim=60)[0]
     step = step.reshape(algebra.shape)
     return (step - step.mT) / 2
 

@@ -17,7 +17,7 @@ from .data.sample import MIN_POINTS, Sample
 from .fit import Fit
 from .inquiry import Inquiry
 from .models.noise import NOISES
-from .recording import Recording
+from .recordings.inquiry import TimedInquiry
 
 _MIN_ASSUMED = 5
 
@@ -84,7 +84,8 @@ def detect(
     seed = 0 if rng is None else rng
     with reporting("Searching", progress):
         if data.timeline is not None:
-            fit = Recording(data.rows, data.timeline, groups, noise, seed).conclude(assume=assume)
+            timed = TimedInquiry(data.rows, data.timeline, groups, noise, seed)
+            fit = timed.conclude(assume=assume)
         else:
             fit = Inquiry(Sample.of(data.rows, seed), groups, noise).conclude(assume=assume)
     if data.timeline is None and fit.verdict == "none" and _neighbors_are_alike(data.rows):

@@ -4,14 +4,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..groups import Group, Symmetry
-from .conclude import Evidence, invariant_fit, no_fit, orbit_fit
+from .assemble import invariant_fit, no_fit, orbit_fit
 from .data.pieces import separate_pieces
 from .data.sample import MIN_POINTS, Sample
-from .finish import fit_model
+from .evidence import Evidence
 from .fit import Fit
 from .propose.assumed import FEW_ROWS, assumed_orbit
 from .propose.invariant import find_action
 from .readings import Features, Readings
+from .refit import fit_model
+from .result import Verdict
 from .search import COARSE, QUICK, Search, logger
 from .verdict.finding import Finding, best_of, vetoes
 from .verdict.reasons import REASONS
@@ -49,16 +51,13 @@ class Inquiry:
     def orbit(self, *, part: bool = False) -> Fit | None:
         """Return the fit of an accepted orbit. A `part` of a union need not hold most rows."""
         finding, features = self.best
-        if finding is None or (
-            finding.objection and not (part and finding.objection == "minority")
-        ):
+        if finding is None or finding.objection not in ((None, "minority") if part else (None,)):
             return None
-        # Any piece of a curve would pass for an arc, were enough pieces tried.
-        return (
-            self._fit(finding, features) if finding.closed or not (part and finding.exact) else None
-        )
+        if part and finding.exact and not finding.closed:
+            return None  # any piece of a curve would pass for an arc, were enough pieces tried
+        return self._fit(finding, features)
 
-    def _fit(self, finding: Finding, features: Features, verdict: str = "orbit") -> Fit:
+    def _fit(self, finding: Finding, features: Features, verdict: Verdict = "orbit") -> Fit:
         evidence = Evidence.of(finding, verdict)
         if finding.is_varying_cycle:
             finding = self._searches_of(features)[0].series.evened(finding)
@@ -118,11 +117,7 @@ class Inquiry:
             for search in searches:
                 search.run(COARSE if shown else depth)
             best = best_of([finding for search in searches for finding in search.findings])
-            if (
-                best
-                and not best.objection
-                and not any(vetoes(other, best) for other, _ in refusals)
-            ):
+            if best and not (best.objection or any(vetoes(other, best) for other, _ in refusals)):
                 return best, features
             refusals.append((best, features))
         return refusals[0] if refusals else (None, readings.plain)

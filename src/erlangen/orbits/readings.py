@@ -130,9 +130,8 @@ class Readings:
         alike, columns = self.alike, self._relevant
         fits = {"isotropic": _log_likelihood(residuals.reshape(-1, 1)) * n}
         # Three columns of like size are a shape in space: a cylinder, not a ring and a spare.
-        if len(columns) and not (
-            alike and (n <= 3 or (len(columns) == n and len(self.blocks) == 1))
-        ):
+        together = alike and (n <= 3 or (len(columns) == n and len(self.blocks) == 1))
+        if len(columns) and not together:
             features = standardize(values[:, columns])
             fits["columns"] = _log_likelihood(_residuals(values, features))
         if np.nanmin(self._sample.values) > 0 and (values > 0).all():

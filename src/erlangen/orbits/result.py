@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -356,11 +357,10 @@ class Result:
             start = self._decoder.modes(rows)
             end = model.orbit.group.compose(elements, start)
             return model.noise.moved(rows, model.eta(start), model.eta(end))
-        rows = (
-            self._decoder.completed(rows)
-            if self.has_orbit
-            else self.span.completed(rows, self.preview)
-        )
+        if self.has_orbit:
+            rows = self._decoder.completed(rows)
+        else:
+            rows = self.span.completed(rows, self.preview)
         standard = self.span.reduce(rows) @ np.linalg.inv(self.frame).T
         change = (self._action("act").act(elements, standard) - standard) @ self.frame.T
         return model.noise.mean(rows + change @ self.span.maps)
@@ -370,12 +370,9 @@ class Result:
         order, given, n = column_order(X, self.columns), as_array(X), self.n_features
         shape = given.shape
         # Several rows of a table are never one point, though an image may be.
-        image = (
-            shape
-            if self.row_shape is None and np.prod(shape) == n > shape[0] > 1
-            else self.row_shape
-        )
-        is_image = len(shape) > 1 and shape == image
+        is_image = len(shape) > 1 and shape == self.row_shape
+        if self.row_shape is None:  # the first format of saved fits lacks it
+            is_image = math.prod(shape) == n > shape[0] > 1
         single = (shape == (n,) and not series) or is_image
         rows = given.reshape(1, n) if single else as_rows(given, series=n == 1)
         if rows.shape[1] != n:

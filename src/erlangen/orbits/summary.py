@@ -1,5 +1,7 @@
 """A fit in plain words."""
 
+from bisect import bisect
+
 import numpy as np
 
 from ..groups import Representation
@@ -32,19 +34,15 @@ def describe(fit: Result) -> str:
     if fit.representation is None:
         return "\n".join([f"No orbit. {fit.reason}", *_missing(fit), *fit.hints])
     action = f"{fit.group} with {name_of(fit.representation)}"
-    lines = [
-        {
-            "orbit": f"The points lie on an orbit of {action}.",
-            "invariant": f"{action} keeps the cloud, which is more than one orbit.",
-            "assumed": f"An orbit of {action} was assumed, not found. {_finding(fit.reason)}",
-        }[fit.verdict]
-    ]
+    openings = {
+        "orbit": f"The points lie on an orbit of {action}.",
+        "invariant": f"{action} keeps the cloud, which is more than one orbit.",
+        "assumed": f"An orbit of {action} was assumed, not found. {_finding(fit.reason)}",
+    }
+    lines = [openings[fit.verdict]]
     if fit.rule in _CONVENTIONS:
-        size = (
-            f", which may be off by about {np.degrees(fit.warp):.0f} degrees"
-            if fit.warp > np.radians(1.5)
-            else ""
-        )
+        degrees = np.degrees(fit.warp)
+        size = f", which may be off by about {degrees:.0f} degrees" if degrees > 1.5 else ""
         lines.append(f"Only a convention fixes the coordinates{size}: {_CONVENTIONS[fit.rule]}.")
     lines.append(
         f"Residual {fit.residual:.3g}, variance explained {fit.explained:.1%}, "
@@ -66,17 +64,12 @@ def describe(fit: Result) -> str:
 
 def _finding(reason: str) -> str:
     """Return a reason without its advice to assume a cycle."""
-    return (
-        ". ".join(part for part in reason.split(". ") if "assume=True" not in part).rstrip(".")
-        + "."
-    )
+    sentences = [part for part in reason.split(". ") if "assume=True" not in part]
+    return ". ".join(sentences).rstrip(".") + "."
 
 
 def _evidence(score: float, error: float) -> str:
-    ratio = score / error
-    strength = (
-        "none" if ratio < 2 else "weak" if ratio < 5 else "strong" if ratio < 20 else "very strong"
-    )
+    strength = ("none", "weak", "strong", "very strong")[bisect((2, 5, 20), score / error)]
     return (
         f"Evidence: {strength}. Held-out rows gain {score:.2f} +/- {error:.2f} nats each over a "
         "cloud with no structure."

@@ -10,18 +10,19 @@ import numpy as np
 from .._progress import reporting
 from .._typing import Array, Seed
 from ..groups import Group, Torus
-from .conclude import Evidence, orbit_fit
+from .assemble import orbit_fit
 from .data.neighbors import outlier_cut
 from .data.observations import Observations
 from .data.pieces import separate_pieces
 from .data.sample import Sample
 from .detect import Groups, check, named_groups
-from .finish import Fitted, regressed_model
+from .evidence import Evidence
 from .fit import Fit
 from .inference.all_rows import measure_pass
 from .inquiry import Inquiry
 from .models.noise import Gaussian, noise_named
-from .recording import Recording
+from .recordings.inquiry import TimedInquiry
+from .refit import Fitted, regressed_model
 from .search import QUICK, Search
 
 _UNION_ROWS = 8000  # the search of a union sees more rows, since each orbit has only a part
@@ -79,9 +80,10 @@ class Separation:
 
     def __init__(self, data: Observations, groups: list[Group], noise: str, rng: Seed) -> None:
         self.data, self.groups, self.noise, self.rng = data, groups, noise, rng
-        self.recording = None
+        self.timed, self.recording = None, None
         if data.timeline is not None:
-            self.recording = Recording(data.rows, data.timeline, groups, noise, rng)
+            self.timed = TimedInquiry(data.rows, data.timeline, groups, noise, rng)
+            self.recording = self.timed.recording
         self.whole = self.recording.inquiry if self.recording else self._inquiry(data.rows)
 
     def _inquiry(self, rows: Any) -> Inquiry:
@@ -92,7 +94,7 @@ class Separation:
             return found
         if not self.recording and len(found := self._by_rows()) > 1:
             return found
-        fit = self.recording.conclude() if self.recording else self.whole.orbit()
+        fit = self.timed.conclude() if self.timed else self.whole.orbit()
         if fit is None or not fit.has_orbit:
             return found or (self._by_rows() if self.recording else [])
         return self._by_directions(fit)
@@ -102,9 +104,9 @@ class Separation:
     def _by_rows(self) -> list[Fit]:
         """Fit each piece of the neighbourhood graph, then peel orbits off whatever is left."""
         sample = Sample.of(self.data.rows, self.rng, _UNION_ROWS)
-        whole = (
-            self.whole if len(sample) == len(self.whole.sample) else Inquiry(sample, [], self.noise)
-        )
+        whole = self.whole
+        if len(sample) > len(whole.sample):
+            whole = Inquiry(sample, [], self.noise)
         features = whole.readings.likeliest(self.noise)
         rows, values = features.rows, whole.sample
         free = np.ones(len(values), dtype=bool)
@@ -159,25 +161,22 @@ class Separation:
 
     def _by_columns(self) -> list[Fit]:
         """Fit each set of columns that is independent of the others."""
-        blocks = (self.recording or self.whole.readings).blocks
+        blocks = (self.timed.wandering if self.timed else self.whole.readings).blocks
         if len(blocks) < 2:
             return []
         parts = [(block, fit) for block in blocks if (fit := self._fit_columns(block))]
         # Columns that are independent in pairs may still be planes of one smaller torus.
-        joint = (
-            Search(next(self.whole.readings.named("columns")).cloud, None).run(QUICK)
-            if len(parts) > 1 and not self.recording
-            else None
-        )
-        if joint and joint.orbit.dim < sum(fit.model.orbit.dim for _, fit in parts):
-            return []
+        if len(parts) > 1 and not self.recording:
+            joint = Search(next(self.whole.readings.named("columns")).cloud, None).run(QUICK)
+            if joint and joint.orbit.dim < sum(fit.model.orbit.dim for _, fit in parts):
+                return []
         taken = np.concatenate([np.zeros(0, int), *(block for block, _ in parts)])
         return [self._widened(fit, block, np.setdiff1d(taken, block)) for block, fit in parts]
 
     def _fit_columns(self, block: Array) -> Fit | None:
         if self.recording:
             values, timeline = self.recording.values[:, block], self.recording.timeline
-            fit = Recording(values, timeline, self.groups, self.noise, self.rng).conclude()
+            fit = TimedInquiry(values, timeline, self.groups, self.noise, self.rng).conclude()
             return fit if fit.has_orbit else None
         return self._inquiry(self.whole.sample.values[:, block]).orbit()
 
@@ -185,10 +184,10 @@ class Separation:
         """Carry the fit of some columns over to all, but for those of other orbits."""
         sample, recording = self.whole.sample, self.recording
         noise = Gaussian("columns") if fit.noise == "isotropic" else noise_named(fit.noise)
-        values = recording.values if recording else sample.values
-        elements = (
-            recording.track(fit, block).elements if recording else fit.transform(values[:, block])
-        )
+        if recording:
+            values, elements = recording.values, recording.track(fit, block).elements
+        else:
+            values, elements = sample.values, fit.transform(sample.values[:, block])
         rows = noise.link(values.astype(float))[fit.inliers]
         model = regressed_model(fit.model.orbit, elements[fit.inliers], rows, noise, idle=foreign)
         path = elements if recording else None
@@ -203,21 +202,18 @@ class Separation:
 
         A set of one plane does not count, or every plain torus would be a pair of circles.
         """
-        sets = (
-            list(_independent_planes(fit))
-            if fit.is_linear and fit.group and fit.group.abelian
-            else []
-        )
+        group = fit.model.orbit.group
+        sets = list(_independent_planes(fit)) if fit.is_linear and group.abelian else []
         if len(sets) < 2 or min(map(len, sets)) < 2 or self.groups:
             return [fit]
-        offsets, parts = fit.span.offsets(self.whole.sample.values), []
+        filled = fit.act(group.identity, self.whole.sample.values)
+        offsets, parts = fit.span.offsets(filled), []
         for planes in sets:
             others = np.setdiff1d(np.arange(fit.frame.shape[1]), np.r_[2 * planes, 2 * planes + 1])
             axes = np.linalg.qr(fit.span.axes @ fit.frame[:, others])[0]
             rest = fit.center + fit.span.scale * (offsets - offsets @ axes @ axes.T)
-            rank = int(
-                np.linalg.matrix_rank(np.array(fit.model.orbit.representation.irreps)[planes])
-            )
+            weights = np.array(fit.model.orbit.representation.irreps)[planes]
+            rank = int(np.linalg.matrix_rank(weights))
             part = Inquiry(Sample.of(rest, self.rng), [Torus(rank)], fit.noise).orbit()
             if part is None:
                 return [fit]

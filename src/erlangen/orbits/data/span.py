@@ -58,7 +58,7 @@ class Span:
         near = (~missing @ (pool**2).T - 2 * offsets @ pool.T).argmin(axis=1)
         return np.where(missing, self.embed(points[near]), rows)
 
-    def squares(self, rows: Array, points: Array) -> Array:
+    def squared_distances(self, rows: Array, points: Array) -> Array:
         """Return the squared distance from each row to a point z, in units of the scale."""
         residuals = self.offsets(rows)
         residuals -= points @ self.axes.T

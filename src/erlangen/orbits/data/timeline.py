@@ -70,9 +70,8 @@ class Timeline:
         """Return the timeline of some slots, and the rows that it holds."""
         rows = range(*np.searchsorted(self.slots, [low, high]).tolist())
         starts = np.append(True, self.starts[low + 1 : high])
-        return Timeline(
-            self.slots[rows.start : rows.stop] - low, starts, self.step, self.unit
-        ), rows
+        slots = self.slots[rows.start : rows.stop] - low
+        return Timeline(slots, starts, self.step, self.unit), rows
 
     def totals(self, values: Array) -> Array:
         """Add up the rows of each slot."""
@@ -102,7 +101,7 @@ class Timeline:
         longest = max(some.stop - some.start for some in self.stretches)
         reach = int(min(4 * width + 1, longest))
         places = np.arange(len(self)) + reach * (np.cumsum(self.starts) - 1)
-        window = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)[:, None]
+        window = gaussian_window(width, reach)[:, None]
 
         def blurred(table: Array) -> Array:
             spaced = np.zeros((places[-1] + 1, table.shape[1]), table.dtype)
@@ -112,6 +111,11 @@ class Timeline:
         known = ~np.isnan(values)
         weights = blurred(1.0 * (known[:, :1] if known.all() else known))
         return blurred(np.where(known, values, 0)) / np.maximum(weights, 1e-6)
+
+
+def gaussian_window(width: float, reach: int) -> Array:
+    """Return the weights of the slots within `reach` of one whose own weight is 1."""
+    return np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
 
 
 def _as_times(time: Any, count: int) -> tuple[Array, str]:

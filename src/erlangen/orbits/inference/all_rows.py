@@ -65,7 +65,7 @@ def newton_pass(
             lengths = np.einsum("ij,ij->i", offsets, offsets)
         points = np.clip(offsets @ span.axes, -1e100, 1e100)
         system = Linearization(orbit, points, locate(points, rough=True)[0], variance)
-        squares = np.abs(lengths - np.einsum("ij,ij->i", points, points)) + system.squares
+        squares = np.abs(lengths - np.einsum("ij,ij->i", points, points)) + system.squared_distances
         inside = squares <= cut
         design = system.design * inside[:, None]
         sums = [(design.T @ offsets).ravel(), (design.T @ design).ravel(), [missing]]
@@ -94,8 +94,8 @@ def measure_pass(model: Model, rows: Any, cut: float = np.inf) -> tuple[Array, i
     def summands(block: Array) -> tuple[Array, Array]:
         linked, squares = noise.link(block), np.zeros(len(block))
         if isinstance(noise, Gaussian) and cut < np.inf:
-            off_span = span.squares(linked, span.reduce(linked))
-            squares = np.nan_to_num(off_span) * np.mean(span.scale / noise.deviations) ** 2
+            off_span = span.squared_distances(linked, span.reduce(linked))
+            squares = np.nan_to_num(off_span) / model.deviation_in_span**2
         if (near := squares <= cut).any():
             residuals = noise.residuals(linked[near], model.eta(decoder.modes(linked[near])))[0]
             squares[near] = np.vecdot(residuals, residuals)

@@ -46,7 +46,7 @@ def bend(space: HomogeneousSpace, elements: Array, points: Array) -> tuple[Place
 
     def cost(placement: Placement) -> float:
         """Schwarz's criterion, with outliers held at one distance for every fit."""
-        loss = np.minimum(placement.squares, cut).mean() + 1e-12 * rough.radius**2
+        loss = placement.loss(cut) / count + 1e-12 * rough.radius**2
         normals = count * (k - space.orbit.dim)
         return float(normals * np.log(loss) + np.log(count) * placement.orbit.matrix.size / 2)
 

@@ -1,6 +1,7 @@
 """Normal noise with a size for each column, and with missing values."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -44,20 +45,19 @@ def resized(
     residuals, roots = noise.residuals(rows, model.eta(elements))
     freedom = 1.0 * (roots > 0).sum(axis=0)
     if not known:
-        tangents = (
-            orbit.standard(elements[:500]) @ (orbit.velocities.mT @ model.span.maps) * roots[:500]
-        )
+        standard = orbit.standard(elements[:500])
+        tangents = standard @ (orbit.velocities.mT @ model.span.maps) * roots[:500]
         frames, speeds, _ = np.linalg.svd(tangents.transpose(1, 2, 0), full_matrices=False)
         freedom -= len(rows) * (frames**2 * (speeds > 1e-6 * speeds[:, :1])[:, None]).sum(2).mean(0)
-    freedom = np.maximum(
-        freedom * (1 - (orbit.representation.dim + 1) / len(rows)), 0.05 * len(rows)
-    )
+    freedom *= 1 - (orbit.representation.dim + 1) / len(rows)
+    freedom = np.maximum(freedom, 0.05 * len(rows))
     totals = (noise.residuals(rows, noise.null(rows)[1])[0] ** 2).sum(axis=0)
     return noise.resized((residuals**2).sum(axis=0), freedom, totals), freedom
 
 
-def columns_differ(model: Model, noise: Gaussian, rows: Array, elements: Array) -> bool:
+def columns_differ(model: Model, rows: Array, elements: Array) -> bool:
     """Whether each column has a noise of its own size: Bartlett's statistic, at Schwarz's price."""
+    noise = cast(Gaussian, model.noise)
     residuals = noise.residuals(rows, model.eta(elements))[0]
     squares = np.vecdot(residuals, residuals)
     kept = squares <= outlier_cut(squares)

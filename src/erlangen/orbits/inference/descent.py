@@ -95,7 +95,7 @@ def newton_step(
     length = decrease / np.maximum(decrease - bend, 0.05 * decrease + 1e-300)
     turn = np.sqrt(dot(motion, motion) / (orbit.base @ orbit.base))
     length = np.minimum(length, _MAX_TURN / (turn + 1e-300))
-    if not rough and len(step) > 1:
+    if not rough and 1 < orbit.dim == len(step):  # a stabiliser would take the correction up
         sideways = pull - bend / (decrease + 1e-300) * slope
         correction = metric.solve(sideways)
         step += correction * (dot(correction, sideways) < 0.25 * decrease)

@@ -187,9 +187,8 @@ class Mixture:
         residuals = self.noise.residuals(self.rows[some], self.nodes[self.modes[some]])[0]
         count, n = residuals.shape
         direction = np.linalg.norm(residuals, axis=0) * np.random.default_rng(0).normal(size=n)
-        for _ in range(12):
-            direction = residuals.T @ (
-                residuals @ (direction / (np.linalg.norm(direction) + 1e-300))
-            )
+        for _ in range(12):  # the power method
+            direction /= np.linalg.norm(direction) + 1e-300
+            direction = residuals.T @ (residuals @ direction)
         edge = (1 + np.sqrt(n / count)) ** 2  # Marchenko and Pastur
         return max(float(np.linalg.norm(direction)) / count - edge, 0.0) / 2

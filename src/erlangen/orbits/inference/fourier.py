@@ -194,7 +194,7 @@ def smoothest(space: HomogeneousSpace, size: int) -> FourierBasis:
 
 
 def _terms(space: HomogeneousSpace) -> Iterator[tuple[float, Term]]:
-    """Yield each frequency with its term, without end."""
+    """Yield every frequency with its term, lowest first."""
     group = space.group
     for irrep in group.irreps():
         if (vectors := space.fixed_vectors(irrep)).size:

@@ -26,7 +26,7 @@ class Placement:
     orbit: Orbit
     points: Array
     elements: Array
-    squares: Array
+    squared_distances: Array
     slack: float = EXACT
     converged: bool = True
 
@@ -40,23 +40,22 @@ class Placement:
         cls, orbit: Orbit, points: Array, elements: Array, slack: float = EXACT
     ) -> "Placement":
         """Place each point at the local minimum of distance below a given element."""
-        return cls(
-            orbit, points, *descend(orbit, points, elements, rough=True, max_steps=4)[:2], slack
-        )
+        elements, squares, _ = descend(orbit, points, elements, rough=True, max_steps=4)
+        return cls(orbit, points, elements, squares, slack)
 
     @cached_property
     def cut(self) -> float:
         """The squared distance beyond which a point is an outlier."""
-        return max(outlier_cut(self.squares), (self.slack * self.orbit.radius) ** 2)
+        return max(outlier_cut(self.squared_distances), (self.slack * self.orbit.radius) ** 2)
 
     @cached_property
     def inliers(self) -> Array:
-        return self.squares <= self.cut
+        return self.squared_distances <= self.cut
 
     @cached_property
     def mean_square(self) -> float:
         """The mean squared distance of the inliers."""
-        squares = self.squares[self.inliers]
+        squares = self.squared_distances[self.inliers]
         return float(squares.sum() / len(squares))
 
     @cached_property
@@ -64,6 +63,10 @@ class Placement:
         """The variance of the inliers along one normal direction."""
         normals = max(self.points.shape[1] - self.orbit.dim, 1)
         return self.mean_square / normals
+
+    def loss(self, cut: float) -> float:
+        """Return the sum of the squared distances, with none counted beyond `cut`."""
+        return float(np.minimum(self.squared_distances, cut).sum())
 
     def lift(self, points: Array) -> "Placement":
         """Carry the orbit over to other features of the same points."""
@@ -98,7 +101,7 @@ class Linearization:
         self.metric = Metric(tangents, variance)
         self.frames = self.metric.forward(tangents)
         self.residuals = (points - orbit.center).T - orbit.matrix @ standard.T
-        self.squares = dot(self.residuals, self.residuals)
+        self.squared_distances = dot(self.residuals, self.residuals)
         if variance:
             pulled = self.metric.solve(orbit.representation.generators @ standard.T)
             self.residuals += variance / 2 * self.normal((orbit.velocities @ pulled).sum(axis=0))
@@ -199,17 +202,15 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         rows = slice(None) if kept.all() else np.flatnonzero(kept)
         system = Linearization(orbit, points[rows], placement.elements[rows], variance)
         change = system.solve(system.gradient, min(max(noise, 1e-4), 0.03), orthogonal=orthogonal)
-        cut = placement.cut
-        loss = np.minimum(placement.squares, cut).sum()
+        # Taking off the curvature bias costs a share of the loss of order noise^2.
+        tolerated = placement.loss(placement.cut) * (1 + noise**2) + 1e-20 * len(points)
         for length in (1.0, 0.3, 0.1):
             elements = placement.elements.copy()
             elements[rows] = orbit.group.step(elements[rows], system.slides(length * change))
             orbit = system.changed(length * change)
-            trial = Placement.near(
-                _orthogonal(orbit) if orthogonal else orbit, points, elements, placement.slack
-            )
-            # Taking off the curvature bias costs a share of the loss of order noise^2.
-            if np.minimum(trial.squares, cut).sum() <= loss * (1 + noise**2) + 1e-20 * len(points):
+            orbit = _orthogonal(orbit) if orthogonal else orbit
+            trial = Placement.near(orbit, points, elements, placement.slack)
+            if trial.loss(placement.cut) <= tolerated:
                 break
         else:
             break
@@ -219,10 +220,9 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         rate = min(0.01 + 1.5 * noise + 10 * noise**2 + drop**2, 1.0)
         settled = rate**2 * (change @ system.gradient) < 0.05 * len(change) * placement.variance
         settled &= trial.variance > 0.5 * placement.variance
+        settled &= np.count_nonzero(trial.inliers) <= 1.01 * np.count_nonzero(kept)
         placement = trial
-        if (
-            settled and np.count_nonzero(trial.inliers) <= 1.01 * np.count_nonzero(kept)
-        ) or noise < 1e-9:
+        if settled or noise < 1e-9:
             break
     else:
         return replace(placement, converged=False)
@@ -236,11 +236,10 @@ def converge(placement: Placement) -> Placement:
         if placement.inliers.all() and placement.variance > 0.5 * start.variance:
             break
         fresh = Placement.nearest(placement.orbit, placement.points)
-        better = fresh.squares < 0.8 * placement.squares - (EXACT * fresh.orbit.radius) ** 2
+        new, old = fresh.squared_distances, placement.squared_distances
+        better = new < 0.8 * old - (EXACT * fresh.orbit.radius) ** 2
         elements = np.where(better[:, None], fresh.elements, placement.elements)
-        placement = replace(
-            fresh, elements=elements, squares=np.where(better, fresh.squares, placement.squares)
-        )
+        placement = replace(fresh, elements=elements, squared_distances=np.where(better, new, old))
         if np.mean(better & placement.inliers) < 0.01:
             break
     return placement

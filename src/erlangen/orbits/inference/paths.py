@@ -120,9 +120,8 @@ class Tracker:
             low, high = max(start - _OVERLAP, 0), min(start + size + _OVERLAP, len(timeline))
             part, numbers = timeline.between(low, high)
             table = self._model.noise.log_prob(self._linked(numbers), nodes)
-            table = ((table - table.max(axis=1, keepdims=True)) / self._temperature).astype(
-                np.float32
-            )
+            table -= table.max(axis=1, keepdims=True)
+            table = table.astype(np.float32) / np.float32(self._temperature)
             weights = MarkovChain(grid, self.motion, part.starts).posterior(part.totals(table))[0]
             weights, own = weights[start - low :][:size], slice(start, start + size)
             means[own] = (weights @ phasors).view(np.complex64)
@@ -133,21 +132,19 @@ class Tracker:
 
     def _sharpened(self, path: Array, level: float | None) -> tuple[Array, Array]:
         """Refine a path beyond any lattice, by Gauss-Newton under the same prior."""
-        timeline, motion = self._timeline, self.motion
+        timeline, drift, stiffness = self._timeline, self.motion.drift, 1 / self.motion.variance
         for _ in range(3):
-            parts = [
-                self._model.derivatives(
-                    self._linked(range(self._rows.shape[0])[some]), path[timeline.slots[some]]
-                )[1:]
-                for some in pieces(self._rows.shape[0], self._rows.shape[1] * self._group.dim)
-            ]
-            scores, information = (
-                timeline.totals(np.concatenate(p)) / self._temperature
-                for p in zip(*parts, strict=True)
-            )
-            stiffness = 1 / motion.variance
-            path = path + smooth_step(
-                path, scores, information, motion.drift, stiffness, timeline.starts
-            )
+            scores, information = self._derivatives(path[timeline.slots])
+            path = path + smooth_step(path, scores, information, drift, stiffness, timeline.starts)
         variances = path_variances(np.einsum("naa->na", information), stiffness, timeline)
         return path, normal_radii(variances, level) if level else variances[:, 0]
+
+    def _derivatives(self, elements: Array) -> tuple[Array, Array]:
+        """Return the score and the information of each slot, given the element of each row."""
+        (count, n), dim = self._rows.shape, self._group.dim
+        scores, information = np.empty((count, dim)), np.empty((count, dim, dim))
+        for some in pieces(count, n * dim):
+            rows = self._linked(range(count)[some])
+            _, scores[some], information[some] = self._model.derivatives(rows, elements[some])
+        totals = self._timeline.totals
+        return totals(scores) / self._temperature, totals(information) / self._temperature

@@ -85,9 +85,8 @@ class Decoder:
         for _ in range(20):
             scale = np.einsum("naa->n", information) + 1e-300
             ridge = (damping * scale + 2 * np.linalg.norm(scores, axis=1))[:, None, None]
-            steps = np.linalg.solve(information + ridge * np.eye(group.dim), scores[..., None])[
-                ..., 0
-            ]
+            damped = information + ridge * np.eye(group.dim)
+            steps = np.linalg.solve(damped, scores[..., None])[..., 0]
             going = np.vecdot(steps, scores) > 1e-4  # a hundredth of a standard error
             if not going.any():
                 break

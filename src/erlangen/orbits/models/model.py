@@ -38,6 +38,13 @@ class Model:
             center=self.span.embed(self.orbit.center),
         )
 
+    @property
+    def deviation_in_span(self) -> float:
+        """The deviation of the noise in the span's units; infinite for counts, which have none."""
+        if not isinstance(self.noise, Gaussian):
+            return np.inf
+        return float(np.mean(self.noise.deviations / self.span.scale))
+
     def eta(self, elements: Array) -> Array:
         """Return the natural parameter of each element, shape (N, n)."""
         return self.span.embed(self.orbit.points(elements))

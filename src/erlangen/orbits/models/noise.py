@@ -143,9 +143,8 @@ class Gaussian(Noise):
         variances = np.nanmean(((rows - center) / unit) ** 2, axis=0)
         if self.name == "isotropic":
             return replace(self, deviations=unit * np.sqrt(variances.mean())), center
-        return replace(
-            self, deviations=unit * np.sqrt(np.where(variances > 1e-28, variances, 1))
-        ), center
+        variances[variances <= 1e-28] = 1  # any size suits a constant column
+        return replace(self, deviations=unit * np.sqrt(variances)), center
 
     def _standardized(self, rows: Array, nodes: Array) -> tuple[Array, Array | None, Array]:
         middle = nodes.mean(axis=0)
@@ -160,9 +159,8 @@ class Gaussian(Noise):
         return table
 
     def row_terms(self, rows: Array) -> Array:
-        sizes = np.log(np.sqrt(2 * np.pi) * self.deviations) + rows * (
-            self.name == "multiplicative"
-        )
+        jacobians = rows * (self.name == "multiplicative")
+        sizes = np.log(np.sqrt(2 * np.pi) * self.deviations) + jacobians
         return -np.nansum(sizes, axis=1)
 
     def draw(self, eta: Array, rng: np.random.Generator) -> Array:
@@ -173,9 +171,8 @@ class Gaussian(Noise):
 
     def residuals(self, rows: Array, eta: Array) -> tuple[Array, Array]:
         residuals, known = _split(np.clip((rows - eta) / self.deviations, -_FAR, _FAR))
-        return residuals, np.broadcast_to(
-            (1.0 if known is None else known) / self.deviations, rows.shape
-        )
+        roots = (1.0 if known is None else known) / self.deviations
+        return residuals, np.broadcast_to(roots, rows.shape)
 
     def moments(self, rows: Array, weights: Array, nodes: Array) -> Moments:
         rows, known = _split(rows)
@@ -189,10 +186,9 @@ class Gaussian(Noise):
     def refit(self, rows: Array, weights: Array, nodes: Array) -> Self:
         rows, known, nodes = self._standardized(rows, nodes)
         exposures = _gather(weights, known)
-        squares = (rows**2).sum(axis=0) + ((exposures * nodes - 2 * weights.T @ rows) * nodes).sum(
-            0
-        )
-        return self.resized(squares, exposures.sum(axis=0), (rows**2).sum(axis=0))
+        totals = (rows**2).sum(axis=0)
+        squares = totals + ((exposures * nodes - 2 * weights.T @ rows) * nodes).sum(axis=0)
+        return self.resized(squares, exposures.sum(axis=0), totals)
 
     def resized(self, squares: Array, freedom: Array, totals: Array) -> Self:
         """Return the noise that leaves some sums of squared standardised residuals.

@@ -70,6 +70,11 @@ class Orbit:
         return np.sqrt(self.representation.part_means(self.base**2))
 
     @property
+    def semiaxes(self) -> Array:
+        """The standard deviations along the principal axes, decreasing."""
+        return np.linalg.svd(self.matrix * self.spreads, compute_uv=False)
+
+    @property
     def is_linear(self) -> bool:
         """Whether the harmonics span independent directions, so that a linear map turns them."""
         k, m = self.matrix.shape

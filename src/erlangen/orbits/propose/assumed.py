@@ -41,10 +41,8 @@ def _through_few(points: Array) -> Finding:
     angles = arc_angles(points, shortest_tour(points))
     ellipse = Orbit.regress(CIRCLE.representation, CIRCLE.base, angles, points)
     placement = refine(Placement.nearest(ellipse, points, slack=np.inf), max_steps=5)
-    if (
-        placement.squares.mean() < (0.4 * placement.orbit.radius) ** 2
-        and placement.orbit.radius < 1.3 * ellipse.radius
-    ):
+    radius = placement.orbit.radius
+    if placement.squared_distances.mean() < (0.4 * radius) ** 2 and radius < 1.3 * ellipse.radius:
         return Finding(placement, proposal="tour")
     basis = FourierBasis.of(CIRCLE, (len(points) - 1) // 3 * 2)
     orbit = basis.series(np.linalg.lstsq(basis(angles), points)[0])

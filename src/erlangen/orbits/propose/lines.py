@@ -45,9 +45,8 @@ def _periodogram(series: Array, timeline: Timeline) -> tuple[Array, int]:
     total = 0.0
     for some in kept:
         part = _bridged(series[some])
-        total = (
-            total + np.abs(np.fft.rfft(part * np.hanning(len(part))[:, None], longest, axis=0)) ** 2
-        )
+        tapered = part * np.hanning(len(part))[:, None]
+        total = total + np.abs(np.fft.rfft(tapered, longest, axis=0)) ** 2
     return np.asarray(total), len(kept)
 
 
@@ -57,9 +56,8 @@ def _log_pvalues(power: Array, repeats: int, width: float) -> tuple[Array, Array
 
     bins = np.arange(_MIN_CYCLES, len(power) * 9 // 10)
     if width:
-        bins = np.unique(
-            np.geomspace(1 / width, len(power), round(3 / width * np.log(len(power)))).astype(int)
-        )
+        count = round(3 / width * np.log(len(power)))
+        bins = np.unique(np.geomspace(1 / width, len(power), count).astype(int))
         bins = bins[(bins >= 1 / width) & (bins * (1 + 2 * width) < len(power) - 2)]
     half = np.floor(width * bins).astype(int)
     gap = half + half // 2 + 2  # the taper spreads a line over its neighbours
@@ -72,19 +70,13 @@ def _log_pvalues(power: Array, repeats: int, width: float) -> tuple[Array, Array
         return (sums[low] - sums[high]) / (high - low)[:, None], high - low
 
     peak, size = mean(bins - half, bins + half)
-    (below, first), (above, second) = (
-        mean(bins - gap - span + 1, bins - gap),
-        mean(bins + gap, bins + gap + span - 1),
-    )
-    # The skirts of a resonance stand above the far flanks; those of a true line do not.
-    near = (
-        (mean(bins - gap - 2, bins - gap)[0] + mean(bins + gap, bins + gap + 2)[0])
-        / 2
-        * (not width)
-    )
-    ratios = peak / (
-        np.maximum(np.maximum(below, above), near) + 1e-24 * power.max(axis=0) + 1e-300
-    )
+    below, first = mean(bins - gap - span + 1, bins - gap)
+    above, second = mean(bins + gap, bins + gap + span - 1)
+    flanks = np.maximum(below, above)
+    if not width:  # the skirts of a resonance stand above the far flanks; those of a line do not
+        skirts = mean(bins - gap - 2, bins - gap)[0] + mean(bins + gap, bins + gap + 2)[0]
+        flanks = np.maximum(flanks, skirts / 2)
+    ratios = peak / (flanks + 1e-24 * power.max(axis=0) + 1e-300)
     # Under a Hann taper, each further bin adds about one degree of freedom.
     freedom = [repeats * (count[:, None] + 1) for count in (size, first + second + 1)]
     values = np.zeros(ratios.shape)

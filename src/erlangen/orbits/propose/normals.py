@@ -108,9 +108,8 @@ class VanishingPolynomials:
         self._values = monomial_values(points, factors)
         moments = self._values @ self._values.T / len(points)
         slopes = np.zeros(moments.size)
-        for weight, (cells, sources, products) in zip(
-            noise, _slope_terms(len(noise), degree), strict=True
-        ):
+        terms = _slope_terms(len(noise), degree)
+        for weight, (cells, sources, products) in zip(noise, terms, strict=True):
             slopes[cells] += weight * products * moments.take(sources)
         spread = (moments - np.outer(moments[0], moments[0]))[1:, 1:]
         slopes[:: len(moments) + 1] *= 1 + 1e-10

@@ -72,11 +72,8 @@ def cluster_angles(points: Array) -> tuple[Array, int] | None:
 def thick_ring(points: Array) -> Mixture:
     """Run EM a little from each rough guess at the angles, and finish the likeliest."""
     harmonics = 1 if points.shape[1] < 4 or len(points) < 40 else 3
-    basis, noise, prior = (
-        FourierBasis.of(CIRCLE, 2 * harmonics),
-        Gaussian("isotropic"),
-        Independent(_GRID),
-    )
+    basis = FourierBasis.of(CIRCLE, 2 * harmonics)
+    noise, prior = Gaussian("isotropic"), Independent(_GRID)
     trials = (
         Mixture.start(points, angles, _GRID, basis, noise, prior).fitted(4)
         for angles in _rough_angles(points)

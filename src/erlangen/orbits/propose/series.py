@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ..._typing import Array
-from ...groups import SO2, SO3, Group
+from ...groups import SO2, Group
 from ..data.neighbors import median, nearest, spacing
 from ..data.reduction import Components
 from ..inference.bending import bend, held_series
@@ -80,9 +80,8 @@ class SeriesOrbits:
             return
         yield from along(rings.fine_tour_angles(raw, white), "tour")
         for metric in (raw, white) if len(rows) > 40 else ():
-            yield from along(
-                rings.spectral_angles(raw, diffusion_coordinates(metric, 12, 2)), "spectral"
-            )
+            eigenvectors = diffusion_coordinates(metric, 12, 2)
+            yield from along(rings.spectral_angles(raw, eigenvectors), "spectral")
 
     @cached_property
     def _dimension(self) -> float:
@@ -97,10 +96,10 @@ class SeriesOrbits:
     def _slack(self) -> float:
         """A series cut short errs by about a step where the rows are sparse; this is in radii."""
         points = self._leading(self.cloud.core[:_RING_ROWS])
+        if len(points) >= 800:
+            return 0.1
         radius = np.sqrt(np.median(np.vecdot(points, points)))
-        return (
-            float(np.quantile(spacing(points, 1, 300), 0.85) / radius) if len(points) < 800 else 0.1
-        )
+        return float(np.quantile(spacing(points, 1, 300), 0.85) / radius)
 
     @cached_property
     def _has_outliers(self) -> bool:
@@ -188,15 +187,12 @@ class SeriesOrbits:
     ) -> Iterator[Finding]:
         """Choose harmonics from rough coordinates: for a linear action, then for a bent shape."""
         group, points = rough.group, self.cloud.points
-        if not has_fourier_basis(group) or (
-            rough.dim < group.dim and rough.representation.dims != (3,)
-        ):
+        on_sphere = rough.dim < group.dim and rough.representation.dims == (3,)
+        if not has_fourier_basis(group) or (rough.dim < group.dim and not on_sphere):
             return
         space = HomogeneousSpace.defining(group)
-        if rough.dim < group.dim:
-            directions = SO3.representation([3]).act(
-                elements, rough.base / np.linalg.norm(rough.base)
-            )
+        if on_sphere:
+            directions = rough.standard(elements) / np.linalg.norm(rough.base)
             space, elements = SPHERE, SPHERE.locate(directions)
         elif fitted := settle(group, elements, rows, points, self._slack):
             orbit, rule = fitted

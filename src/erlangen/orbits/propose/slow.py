@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, spacing, squared_distances
-from ..data.timeline import Timeline
+from ..data.timeline import Timeline, gaussian_window
 from .neighborhoods import cell_means
 
 _BUMPS = 300
@@ -23,10 +23,7 @@ def best_window(points: Array, timeline: Timeline) -> float | None:
     """
     errors = {}
     for width in 0.5 * 2.0 ** np.arange(max(np.log2(len(timeline) / 100), 1)):
-        own = (
-            1
-            / np.exp(-0.5 * (np.arange(-round(4 * width), round(4 * width) + 1) / width) ** 2).sum()
-        )
+        own = 1 / gaussian_window(width, round(4 * width)).sum()  # the slot's share of its mean
         errors[width] = np.nanmean((points - timeline.smooth(points, width)) ** 2) / (1 - own) ** 2
         if errors[width] > min(errors.values()):
             break

@@ -23,7 +23,7 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     few = len(view.points) < 2.6 * enough and len(view.core) == len(view.points)
     points = view.points if few else view.points[view.core[:enough]]
     placement = Placement.nearest(orbit, points)
-    if median(placement.squares) > (_ROUGH * orbit.radius) ** 2:
+    if median(placement.squared_distances) > (_ROUGH * orbit.radius) ** 2:
         placement = refine(placement, max_steps=2)
         if Finding(placement).margin.value < _HOPELESS:
             return placement

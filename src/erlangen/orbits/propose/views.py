@@ -118,7 +118,7 @@ class Views:
     @staticmethod
     def _of(cloud: Components) -> list[View]:
         ranks = [k for k in cloud.ranks if 2 <= k <= min(MAX_DIM, len(cloud.core) // 3)]
-        # Many components that fade away are a series without end, and algebra on them is dear.
+        # Many components that fade away are an infinite series, and algebra on them is costly.
         steep = cloud.variances < cloud.variances[0] / _STRETCH**2
         ranks = [k for k in ranks if k <= _FEW_COLUMNS or not steep[k - 1]]
         return [View(cloud.points[:, :k], cloud.core) for k in ranks]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._typing import Array
-from ..data.neighbors import closest
+from ..data.neighbors import closest, squared_distances
 
 _ANCHORS = 40  # on each stretch; the midpoints number their square
 _SHARES = (0.44, 0.35, 0.22, 0.08)  # of the points: long stretches suit little noise
@@ -82,10 +82,8 @@ def _stretches(orbit: Array, points: Array) -> Iterator[tuple[Array, Array]]:
     nearest = closest(points, orbit)
     projections = orbit[nearest]
     widest = np.linalg.svd(projections - projections.mean(axis=0), full_matrices=False)[2][0]
-    chords = [
-        foot - projections[((projections - foot) ** 2).sum(axis=1).argmax()]
-        for foot in projections[:_CHORDS]
-    ]
+    starts = projections[:_CHORDS]
+    chords = starts - projections[squared_distances(starts, projections).argmax(axis=1)]
     for direction in (widest, *chords):
         heights = orbit @ direction
         for share in _SHARES:

@@ -201,14 +201,11 @@ def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> tuple[Span, 
     if fit.representation is None:
         return None
     group = fit.representation.group
-    guide = (
-        take(training, np.arange(training.shape[0]))
-        if training.shape[0] <= _GUIDE_ROWS
-        else take(training, np.sort(rng.choice(training.shape[0], _GUIDE_ROWS, False)))
-    )
+    count = training.shape[0]
+    guide = take(training, np.sort(rng.choice(count, min(count, _GUIDE_ROWS), replace=False)))
     guide = guide[np.resize(rng.permutation(len(guide)), _GUIDE_ROWS)]
     # Smoothing the rows along their orbits keeps the choice from following chance clumps.
-    width = 2 * training.shape[0] ** (-1 / (group.dim + 1))
+    width = 2 * count ** (-1 / (group.dim + 1))
     guide = fit.act(group.exp(rng.normal(0, width, (len(guide), group.dim))), guide)
     if fit.has_orbit:
         orbit = fit.inverse_transform(group.grid(_ORBIT_POINTS))
@@ -216,9 +213,8 @@ def _hollow(fit: Fit, training: Array, rng: np.random.Generator) -> tuple[Span, 
         orbit = orbit_average(guide, fit, _ORBIT_POINTS, rng=rng)
     if not fit.is_linear:  # the null is about the input's own space, so the view must be linear
         span = _leading_span(orbit)
-        return span, Hollow.choose(
-            span.reduce(orbit), span.reduce(guide), [np.eye(span.axes.shape[1])]
-        )
+        whole = np.eye(span.axes.shape[1])
+        return span, Hollow.choose(span.reduce(orbit), span.reduce(guide), [whole])
     reduced = fit.span.reduce(orbit)
     # In one irreducible part the orbit is rounder and shorter, and there is less of the noise.
     standard = np.linalg.inv(fit.frame).T

@@ -27,9 +27,8 @@ class Mean:
 
     def interval(self, level: float) -> Array:
         """Return the ends of an equal-tailed confidence interval."""
-        return self.value - self.error * np.quantile(
-            self.pivots, [(1 + level) / 2, (1 - level) / 2]
-        )
+        ends = np.quantile(self.pivots, [(1 + level) / 2, (1 - level) / 2])
+        return self.value - self.error * ends
 
     def pvalue(self, bound: float) -> float:
         """Return the p-value of the null that the true mean is at most `bound`."""

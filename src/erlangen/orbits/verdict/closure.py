@@ -143,6 +143,6 @@ def extrapolates(held: HeldOut) -> bool:
     """
     orbit = held.orbit
     visited = np.linalg.svd(held.projections - held.projections.mean(axis=0), compute_uv=False)
-    whole = np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)
+    whole = orbit.semiaxes
     clear = visited[-1] / np.sqrt(len(held.points)) > 7 * held.noise * orbit.radius
     return bool(held.noise < 0.05 and held.isotropic and (clear or whole[0] < 1.5 * whole[-1]))

@@ -53,9 +53,8 @@ class Probes:
         if self._orbit.group.dim > 1:
             return projections
         turned = elements + np.interp(elements % (2 * np.pi), *self._unrolling)
-        return (
-            np.exp(self.log_volume) / (2 * np.pi) * phasors.from_half_angles(turned / 2).view(float)
-        )
+        radius = np.exp(self.log_volume) / (2 * np.pi)
+        return radius * phasors.from_half_angles(turned / 2).view(float)
 
     @cached_property
     def _unrolling(self) -> tuple[Array, Array]:

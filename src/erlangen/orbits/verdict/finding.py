@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._typing import Array
 from ...groups import Representation, Symmetry
 from ..inference.fourier import HomogeneousSpace
 from . import closure, rivals, shape, structure
@@ -52,12 +53,12 @@ class Finding(HeldOut):
     @cached_property
     def score(self) -> Estimate:
         """The held-out nats a row gained over the Gaussian of the same covariance."""
-        return structure.gain(self, rivals.gaussian_log_density)
+        return structure.log_likelihood_ratio(self, rivals.gaussian_log_density)
 
     @cached_property
     def margin(self) -> Estimate:
         """The same over the best filled ellipsoid, which is a harder rival."""
-        return structure.gain(self, rivals.filled_log_density)
+        return structure.log_likelihood_ratio(self, rivals.filled_log_density)
 
     @cached_property
     def coverage(self) -> float:
@@ -127,9 +128,8 @@ class Finding(HeldOut):
             return "blob"
         if self.margin.value < SIGNIFICANT * self.margin.error + _SEARCH_GAIN / count:
             return "blob"
-        if shape.leaves_a_direction(
-            self, evident=self.margin.value > 3 * SIGNIFICANT * self.margin.error
-        ):
+        evident = self.margin.value > 3 * SIGNIFICANT * self.margin.error
+        if shape.leaves_a_direction(self, evident=evident):
             return "blob"
         if shape.has_idle_part(self, rigid=bool(self.symmetry)):
             return "blob"
@@ -141,15 +141,13 @@ class Finding(HeldOut):
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
-        if self.orbit.dim == 1 and (labels := closure.clusters(self)) is not None:
+        if self.orbit.dim > 1:
+            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
+        if (labels := self._clusters) is not None:
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
             if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
                 return "clusters"
             return None if self.closed or self.exact else "open"
-        if self.noise > 2 * THIN and structure.is_few_clusters(self):  # ones that touch
-            return "clusters"
-        if self.orbit.dim > 1:
-            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
         half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the ends of an arc
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
@@ -157,6 +155,10 @@ class Finding(HeldOut):
         if not looped:
             return "pieces" if pieces > 1 else "open"
         return "open" if self.coverage < _NEARLY_CLOSED or closure.has_long_step(self) else None
+
+    @cached_property
+    def _clusters(self) -> Array | None:
+        return closure.clusters(self) if self.orbit.dim == 1 else None
 
     def _coordinate(self) -> str | None:
         """Is the coordinate determined? Few rows may be as near to a distant part of the orbit."""
@@ -176,6 +178,8 @@ class Finding(HeldOut):
             return "sheet"
         if self.symmetry and self.noise > 2 * THIN and not self.radial:
             return "ellipsoid"
+        if self.noise > 2 * THIN and self._clusters is None and structure.is_few_clusters(self):
+            return "clusters"  # they touch, so that none stands apart
         if self.shared and not self.closed:  # the outliers are the rest of what it follows in part
             return "open" if dim == 1 else "patch"
         return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
@@ -234,7 +238,7 @@ class Finding(HeldOut):
         # orbit may be the rest of a better one.
         doubtful = ~self.placement.inliers
         if self.closed:
-            doubtful &= self.placement.squares < 2 * self.placement.cut
+            doubtful &= self.placement.squared_distances < 2 * self.placement.cut
         if self.exact and self.radial and doubtful.mean() < 0.01:
             return not self.wide or self.single_valued
         # A linear action is preferred, unless it is so plain that any shape would show it.
@@ -251,14 +255,14 @@ class Finding(HeldOut):
 
 def best_of(findings: list[Finding]) -> Finding | None:
     """Return the finding that describes the cloud best, whether it makes an orbit of it or not."""
-    best = None
-    for found in findings:  # earlier findings are simpler, so a later one must do clearly better
-        larger = best is not None and found.representation.dim > best.representation.dim
-        if best is None or _standing(
-            found, _CLEARLY_MORE + 2 * larger * found.score.error
-        ) > _standing(best):
+    if not findings:
+        return None
+    best = findings[0]
+    for found in findings[1:]:  # earlier ones are simpler, so a later one must do clearly better
+        larger = found.representation.dim > best.representation.dim
+        if _standing(found, _CLEARLY_MORE + 2 * larger * found.score.error) > _standing(best):
             best = found
-    if best is None or best.objection or best.conclusive:
+    if best.objection or best.conclusive:
         return best
     closer = (found for found in findings if _overrules(found, best))
     return max(closer, key=lambda found: found.score.value, default=best)

@@ -108,7 +108,7 @@ class HeldOut:
         return residuals / (orbit.radius * np.maximum(1 - leverage, 0.1)[:, None])
 
     @cached_property
-    def squares(self) -> Array:
+    def squared_distances(self) -> Array:
         """The squared residuals within the span, where the orbit has its shape."""
         inside = self.residuals @ self.orbit.in_span[1]
         return np.vecdot(inside, inside)
@@ -117,14 +117,14 @@ class HeldOut:
     def noise(self) -> float:
         """The standard deviation of the residuals along one normal within the span."""
         normals = max(self.inside.shape[1] - self.orbit.dim, 1)
-        return max(float(np.sqrt(self.squares.sum() / (len(self.squares) * normals))), EXACT)
+        return max(float(np.sqrt(self.squared_distances.mean() / normals)), EXACT)
 
     @property
     def uses_every_axis(self) -> bool:
         """Whether the orbit extends far beyond its residuals along every axis of the cloud."""
         orbit = self.orbit
-        thinnest = np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)[-1] / orbit.radius
-        return orbit.representation.dim == len(orbit.center) and thinnest > 3 * self.width
+        spans = orbit.representation.dim == len(orbit.center)
+        return spans and orbit.semiaxes[-1] > 3 * self.width * orbit.radius
 
     @property
     def is_rounding(self) -> bool:
@@ -178,9 +178,8 @@ class HeldOut:
     @property
     def in_strands(self) -> bool:
         """Whether a row's neighbours share most of its residual, as on one turn of a cycle."""
-        return (
-            len(self.points) >= ROWS // 5 and self._unpredicted(self.points) < 0.45 * self.scatter
-        )
+        enough = len(self.points) >= ROWS // 5
+        return enough and self._unpredicted(self.points) < 0.45 * self.scatter
 
     @property
     def wide(self) -> bool:

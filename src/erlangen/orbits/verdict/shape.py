@@ -54,10 +54,8 @@ def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
     orbit, deviation = held.orbit, held.noise * held.orbit.radius
     if orbit.dim == 1:
         return False
-    thinnest = (
-        np.linalg.svd(orbit.matrix * orbit.spreads, compute_uv=False)[-1] if rigid else np.inf
-    )
-    return bool(orbit.speeds[0] < 2.5 * deviation or thinnest < 2 * deviation)
+    too_thin = rigid and orbit.semiaxes[-1] < 2 * deviation
+    return bool(orbit.speeds[0] < 2.5 * deviation or too_thin)
 
 
 class CrossSection(NamedTuple):

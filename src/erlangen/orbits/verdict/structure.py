@@ -50,10 +50,10 @@ def orbit_log_density(held: HeldOut) -> Array:
         )
     normals = k - held.orbit.dim
     across = normals * np.log(math.sqrt(math.tau) * deviation)
-    return -held.probes.log_volume - across - held.squares / held.noise**2 / 2
+    return -held.probes.log_volume - across - held.squared_distances / held.noise**2 / 2
 
 
-def gain(held: HeldOut, rival_log_density: Callable[[Array], Array]) -> Estimate:
+def log_likelihood_ratio(held: HeldOut, rival_log_density: Callable[[Array], Array]) -> Estimate:
     """Return the nats a row that the orbit gains over a rival.
 
     Off the orbit's span, and on outliers, the two say the same.
@@ -72,7 +72,7 @@ def is_few_clusters(held: HeldOut) -> bool:
 
     An animal may prefer one direction or one axis, so a ring is credited with what that gains.
     """
-    lead = gain(held, clustered_log_density)
+    lead = log_likelihood_ratio(held, clustered_log_density)
     if lead.value + lead.error > 0 or held.orbit.dim > 1:
         return lead.value + lead.error <= 0
     dwelling = max(_preference(multiple * held.arc_angles) for multiple in (1, 2))

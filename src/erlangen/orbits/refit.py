@@ -1,6 +1,7 @@
 """From an orbit found among features to a model of the input itself, in its own noise."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -51,59 +52,51 @@ def fit_model(
     Unless the noise is `forced`, the residuals have the last word on whether each column has
     its own. A `plain` fit takes no further harmonics.
     """
-    placement, name = finding.placement, features.noise
-    free = finding.rule in ("free", "smooth") and finding.proposal != "mixture" and not plain
-
-    def differ(fitted: Fitted) -> bool:
-        noise, rows = fitted.model.noise, sample[:_ROWS].astype(float)
-        return isinstance(noise, Gaussian) and columns_differ(
-            fitted.model, noise, rows, fitted.elements[:_ROWS]
-        )
-
-    def in_noise(noise: Noise) -> Fitted:
-        rows, found = noise.link(sample.values), features.rows[placement.inliers]
-        elements = placement.elements[placement.inliers]
-        if not isinstance(noise, Gaussian):
-            return _by_em(finding.orbit, elements, found, sample, noise, plain=plain)
-        model, everywhere = fit_normal(finding.orbit, elements, found, rows, noise, free=free)
-        # The span is in units of the noise.
-        thick = (
-            model.orbit.dim == 1 and _THICK * model.orbit.radius < 1 and len(found) > _SIDES[1] / 2
-        )
-        if (
-            thick
-            and finding.rule != "even"
-            and (finding.undistorted or finding.proposal == "mixture")
-        ):
-            return _by_em(model.orbit, everywhere[found], found, sample, noise, plain=plain)
-        return Fitted(
-            model, everywhere, finding.convention, finding.bent, free, placement.converged
-        )
-
+    name = features.noise
     if name == "isotropic" and sample.complete:  # the search has fitted this very model
-        orbit, span = in_input(placement, features.cloud, sample)
-        model = Model(
-            span, orbit, Gaussian(name, span.scale * finding.noise * finding.orbit.radius)
-        )
-        fitted = Fitted(
-            model, placement.elements, finding.convention, finding.bent, free, placement.converged
-        )
-        settled = (
-            forced
-            or finding.is_rounding
-            or finding.isotropic
-            or finding.wide
-            or sample.shape[1] > len(sample)
-            or not finding.undistorted
-        )
+        orbit, span = in_input(finding.placement, features.cloud, sample)
+        noise = Gaussian(name, span.scale * finding.noise * finding.orbit.radius)
+        fitted = _as_found(finding, Model(span, orbit, noise), finding.placement.elements, plain)
+        # A misfit, or too few rows, would pass for noise that differs between the columns.
+        telling = finding.undistorted and not finding.wide and sample.shape[1] <= len(sample)
+        settled = finding.is_rounding or finding.isotropic or not telling
     else:
-        fitted, settled = (
-            in_noise(noise_named(name)),
-            forced or name in ("counts", "multiplicative"),
-        )
-    if settled or differ(fitted) == (name == "columns"):
+        fitted = _in_noise(finding, features, sample, noise_named(name), plain)
+        settled = name in ("counts", "multiplicative")
+    if forced or settled:
         return fitted
-    return in_noise(Gaussian("isotropic" if name == "columns" else "columns"))
+    differ = columns_differ(fitted.model, sample[:_ROWS].astype(float), fitted.elements[:_ROWS])
+    better = "columns" if differ else "isotropic"
+    if better == name:
+        return fitted
+    return _in_noise(finding, features, sample, Gaussian(better), plain)
+
+
+def _is_free(finding: Finding, plain: bool) -> bool:
+    return finding.rule in ("free", "smooth") and finding.proposal != "mixture" and not plain
+
+
+def _as_found(finding: Finding, model: Model, elements: Array, plain: bool) -> Fitted:
+    """Return a model that keeps the harmonics and the coordinates of a finding."""
+    free, converged = _is_free(finding, plain), finding.placement.converged
+    return Fitted(model, elements, finding.convention, finding.bent, free, converged)
+
+
+def _in_noise(
+    finding: Finding, features: Features, sample: Sample, noise: Noise, plain: bool
+) -> Fitted:
+    """Refit by Gauss-Newton under thin normal noise, and otherwise by EM."""
+    inliers = finding.placement.inliers
+    found, elements = features.rows[inliers], finding.placement.elements[inliers]
+    if not isinstance(noise, Gaussian):
+        return _by_em(finding.orbit, elements, found, sample, noise, plain=plain)
+    rows, free = noise.link(sample.values), _is_free(finding, plain)
+    model, everywhere = fit_normal(finding.orbit, elements, found, rows, noise, free=free)
+    # The span is in units of the noise.
+    thick = model.orbit.dim == 1 and _THICK * model.orbit.radius < 1 and len(found) > _SIDES[1] / 2
+    if thick and finding.rule != "even" and (finding.undistorted or finding.proposal == "mixture"):
+        return _by_em(model.orbit, everywhere[found], found, sample, noise, plain=plain)
+    return _as_found(finding, model, everywhere, plain)
 
 
 def _by_em(
@@ -141,12 +134,9 @@ def start_mixture(
         size = {1: 16, 2: 40}.get(group.dim, 64)
         while not set(irreps) <= set((rich := FourierBasis.of(space, size)).labels):
             size *= 2
-        strengths = np.diag(shape.isometric.matrix * shape.spreads)[
-            [b.start for b in shape.representation.blocks]
-        ]
-        strong = [
-            irrep for irrep, s in zip(irreps, strengths, strict=True) if s > 0.5 * strengths.max()
-        ]
+        starts = [block.start for block in shape.representation.blocks]
+        strengths = np.diag(shape.isometric.matrix * shape.spreads)[starts]
+        strong = compress(irreps, strengths > 0.5 * strengths.max())
         first = range(group.dim if group.abelian else 0)  # these tell all points apart
         basis = rich.select({*map(rich.labels.index, strong), *first})
         side = max(side, 4 * int(rich.frequencies[-1])) if group.dim == 1 else side

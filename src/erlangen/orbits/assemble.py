@@ -1,22 +1,18 @@
 """Turn what the search found on a sample into a fit of the whole input."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._typing import Array
 from ..groups import Symmetry
-from ..groups.stabilizer import commuting_symmetries
 from .data.chunks import pieces, sum_rows
 from .data.neighbors import closest, outlier_cut
 from .data.sample import Sample
 from .data.span import Span
-from .finish import Fitted
+from .evidence import Evidence
 from .fit import Fit
 from .inference.all_rows import measure_pass, newton_pass
-from .inference.fourier import has_fourier_basis
-from .inference.nearest import EXACT
 from .inference.posterior import Decoder
 from .models.model import Model, row_distances
 from .models.noise import Gaussian
@@ -25,46 +21,11 @@ from .propose.invariant import Action
 from .propose.subgroups import typical
 from .propose.views import View
 from .readings import Features
-from .verdict.finding import Finding
+from .refit import Fitted
 from .verdict.order import cyclic_order
-from .verdict.structure import Estimate
 
 PREVIEW = 1000
 _PREVIEW_COMPONENTS = 10
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What the search learnt of an orbit, beyond its model.
-
-    `slack` is the distance in radii within which no row is an outlier. `unevenness` is how far
-    the coordinates lie from those of constant speed, in radians.
-    """
-
-    verdict: Any
-    score: Estimate
-    coverage: float
-    symmetry: Symmetry
-    proposal: str
-    slack: float = EXACT
-    unevenness: float = 0.0
-
-    @classmethod
-    def of(cls, finding: Finding, verdict: str = "orbit") -> "Evidence":
-        return cls(
-            verdict,
-            finding.score if np.isfinite(finding.score.value) else Estimate(0.0, 0.0),
-            finding.coverage,
-            finding.symmetry or _symmetry(finding),
-            finding.proposal,
-            finding.placement.slack,
-            0.0 if finding.convention == "free" else _unevenness(finding),
-        )
-
-    @classmethod
-    def of_fit(cls, fit: Fit) -> "Evidence":
-        score = Estimate(fit.score, fit.score_error)
-        return cls(fit.verdict, score, fit.coverage, fit.symmetry, fit.proposal)
 
 
 def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any) -> Fit:
@@ -72,40 +33,25 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
     model, elements, noise = fitted.model, fitted.elements, fitted.model.noise
     projections = model.orbit.points(elements)
     squares, distances = _measure(model, sample, projections)
-    # The noise's deviation in the units of the span, which counts do not have.
-    unit = (
-        float(np.mean(noise.deviations / model.span.scale))
-        if isinstance(noise, Gaussian)
-        else np.inf
-    )
+    unit = model.deviation_in_span
     floor = max((evidence.slack * model.orbit.radius / unit) ** 2, noise.least_cut(sample.shape[1]))
     cut = max(outlier_cut(squares), floor)
     kept = squares <= cut
     left, total = _column_squares(model, sample, projections, kept)
     decoder, shown = Decoder(model), PREVIEW if sample.is_whole else len(sample)
-    preview = np.concatenate(
-        [
-            decoder.reduce(noise.link(sample[some]), elements[some])
-            for some in pieces(min(shown, len(sample)), sample.shape[1])
-        ]
-    )
+    parts = pieces(min(shown, len(sample)), sample.shape[1])
+    preview = np.concatenate([decoder.reduce(noise.link(sample[p]), elements[p]) for p in parts])
 
     if fitted.path is not None:
-        inliers, missing = (
-            _measure(model, sample.source, model.orbit.points(fitted.path))[0] <= cut,
-            np.isnan(sample.source).sum(),
-        )
+        inliers = _measure(model, sample.source, model.orbit.points(fitted.path))[0] <= cut
+        missing = int(np.isnan(sample.source).sum())
     elif sample.is_whole:
         inliers, missing = kept[sample.positions], _count_missing(sample)
     elif isinstance(noise, Gaussian):
-        before = model.span
-        model, squares, missing = newton_pass(
-            model, preview, sample.source, cut * unit**2, free=fitted.free
-        )
-        inliers = squares <= cut * unit**2
-        preview = preview @ (before.axes.T @ model.span.axes) + model.span.reduce(
-            before.center[None]
-        )
+        before, cut = model.span, cut * unit**2
+        model, squares, missing = newton_pass(model, preview, sample.source, cut, free=fitted.free)
+        inliers, shift = squares <= cut, model.span.reduce(before.center[None])
+        preview = preview @ (before.axes.T @ model.span.axes) + shift
     else:
         squares, missing = measure_pass(model, sample.source)
         inliers = squares <= cut
@@ -128,10 +74,10 @@ def orbit_fit(fitted: Fitted, evidence: Evidence, sample: Sample, **details: Any
         order=cyclic_order(elements[kept, 0]) if ring and evidence.verdict == "orbit" else None,
         proposal=evidence.proposal,
         converged=fitted.converged,
-        n_missing=int(missing),
+        n_missing=missing,
         noise_model=noise,
         temperature=_temperature(fitted, sample, kept),
-        warp=_warp(fitted.rule, evidence.unevenness, int(kept.sum())),
+        warp=evidence.warp(fitted.rule, int(kept.sum())),
         span=model.span,
         frame=model.orbit.matrix,
         base=model.orbit.base,
@@ -147,10 +93,8 @@ def _measure(model: Model, rows: Any, projections: Array) -> tuple[Array, Array]
     for some in pieces(*rows.shape):
         block, eta = rows[some], model.span.embed(projections[some])
         residuals = noise.residuals(noise.link(block), eta)[0]
-        squares[some], distances[some] = (
-            np.vecdot(residuals, residuals),
-            row_distances(block, noise.mean(eta)),
-        )
+        squares[some] = np.vecdot(residuals, residuals)
+        distances[some] = row_distances(block, noise.mean(eta))
     return squares, distances
 
 
@@ -191,39 +135,6 @@ def _temperature(fitted: Fitted, sample: Sample, kept: Array) -> float:
     return float(learning**2 * max(inside / overall / 1.2, 1))  # the axes fit each row only roughly
 
 
-def _unevenness(finding: Finding) -> float:
-    if finding.orbit.dim > 1:
-        return float(
-            np.std(finding.probes.shares) * len(finding.probes.shares) / finding.orbit.dim**2
-        )
-    turns = np.exp(1j * (finding.arc_angles - finding.elements[:, 0]))
-    return float(np.std(np.angle(turns / turns.mean())))
-
-
-def _warp(rule: str, unevenness: float, count: int) -> float:
-    """Return the error that the choice of coordinates may add, in radians.
-
-    Under a convention, it is judged by the distance to the other natural one, constant speed,
-    with half as much again since that errs too.
-    """
-    if rule in ("free", "time"):
-        return 0.0
-    # Even random draws stray from even spacing, as a Brownian bridge does.
-    return float(np.hypot(1.5 * unevenness, 2 * np.pi / np.sqrt(12 * count) * (rule == "even")))
-
-
-def _symmetry(finding: Finding) -> Symmetry:
-    """Return the whole symmetry of an orbit of a torus or of SU(2).
-
-    A torus has no more. For SU(2) the rest commutes with it, and is a subalgebra of su(2).
-    """
-    orbit, group, tolerance = finding.orbit, finding.orbit.group, min(finding.noise, 0.1)
-    plain = group.abelian or not has_fourier_basis(group)
-    extra = 0 if plain else commuting_symmetries(orbit.representation, orbit.base, tolerance)
-    factors = {0: (), 1: ("U1",)}.get(extra, ("A1",))
-    return Symmetry(group.dim + (3 if extra > 1 else extra), group.factors + factors)
-
-
 def _count_missing(sample: Sample) -> int:
     """Read every row, so that none holds an infinity unnoticed."""
     if sample.is_whole and sample.complete:
@@ -254,9 +165,8 @@ def invariant_fit(
 
     def gaps(block: Array) -> tuple[Array, Array]:
         filled = span.completed(block, others)
-        return np.isnan(block).sum(), span.squares(
-            filled, others[closest(span.reduce(filled), others)]
-        )
+        nearest = others[closest(span.reduce(filled), others)]
+        return np.isnan(block).sum(), span.squared_distances(filled, nearest)
 
     missing, squares = sum_rows(gaps, sample.source)
     within = np.var(view.points[view.core] @ affine[:, :-1].T, axis=0)

@@ -1,0 +1,1 @@
+"""`detect` for rows in time order."""
