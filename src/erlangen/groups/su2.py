@@ -15,6 +15,7 @@ from . import lattice, phasors, spin
 from .base import Group, Representation
 from .linalg import complement
 
+_DENSE = 48  # coordinates; in more, the zeros of block-diagonal matrices cost too much
 # Left multiplication by i, j, k and 1, as signed permutations of (x, y, z, w).
 _PRODUCTS = np.eye(4)[[3, 2, 1, 0, 2, 3, 0, 1, 1, 0, 3, 2, 0, 1, 2, 3]]
 _PRODUCTS[[1, 3, 6, 7, 8, 11]] *= -1
@@ -99,6 +100,11 @@ class Rotations(Group[int]):
         return spin.generators(irrep)
 
     def rotate(self, irreps: tuple[int, ...], elements: Array, vectors: Array) -> Array:
+        if len(irreps) > 1 and vectors.shape[-1] > _DENSE:
+            half = len(irreps) // 2
+            parts = np.split(vectors, [sum(irreps[:half])], axis=-1)
+            pairs = zip((irreps[:half], irreps[half:]), parts, strict=True)
+            return np.concatenate([self.rotate(own, elements, part) for own, part in pairs], -1)
         # With Euler angles, the element is three turns about z with a fixed tilt between them.
         pad, tilt, rates = _euler_factors(irreps)
         sides = _SIDES @ elements.reshape(-1, 4).T

@@ -81,7 +81,8 @@ class Torus(Group[Weight]):
         return phasors.turn(vectors, turns)
 
     def irreps(self) -> Iterator[Weight]:
-        for squared_norm in count(1):
+        for size in count(1):
+            squared_norm = size**2 if self.rank == 1 else size
             yield from (w for w in _sphere(self.rank, squared_norm) if w > (0,) * self.rank)
 
     def equivalent(self, first: Representation, second: Representation) -> bool:

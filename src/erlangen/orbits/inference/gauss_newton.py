@@ -194,7 +194,8 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
     """
     points = placement.points
     if orthogonal:
-        placement = Placement.near(_orthogonal(placement.orbit), points, placement.elements)
+        orbit = _orthogonal(placement.orbit)
+        placement = Placement.near(orbit, points, placement.elements, placement.slack)
     for _ in range(max_steps):
         orbit, kept = placement.orbit, placement.inliers
         noise = np.sqrt(placement.mean_square) / orbit.radius
