@@ -26,6 +26,11 @@ def test_one_sample_of_each_condition(name):
     assert case.is_right(fit), fit
 
 
+def test_a_torus_found_by_its_shape_may_have_the_holes_of_a_path():
+    case = recordings.grid_cells(np.random.default_rng(702))
+    assert case.is_right(er.detect(case.points, time=True))
+
+
 def test_a_gap_or_a_step_back_starts_a_stretch():
     timeline = Timeline.of([0, 1, 2, 4, 4, 100, 101, 50, 51], 9)
     assert_array_equal(timeline.slots, [0, 1, 2, 4, 4, 5, 6, 7, 8])

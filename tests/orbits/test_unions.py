@@ -55,6 +55,13 @@ def test_independent_rings_in_the_same_rows(mixed):
         assert unions.accuracy(unions.cell_owners(fits), np.arange(8) // 4) == 1
 
 
+def test_independent_directions_with_a_gap_in_every_row():
+    rng = np.random.default_rng(0)
+    points = cases.bury(two_rings(rng)[1], rng, 16)
+    points[np.arange(len(points)), rng.integers(16, size=len(points))] = np.nan
+    assert [str(fit.group) for fit in er.detect_all(points)] == ["SO(2)", "SO(2)"]
+
+
 def test_two_modules_of_grid_cells():
     counts, angles, truth = unions.two_modules(np.random.default_rng(0), 10_000)
     fits = er.detect_all(counts, time=True)

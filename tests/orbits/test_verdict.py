@@ -33,6 +33,10 @@ def test_one_sample_of_each_condition(name):
         pytest.param("figure-eight", 101, id="a crossing smoothed into two bends"),
         pytest.param("figure-eight", 103, id="a likelier noise model has a veto"),
         pytest.param("counts of cell types", 104, id="a filled middle"),
+        pytest.param("counts of cell types", 615, id="three clusters that touch"),
+        pytest.param("smooth random path", 618, id="an arc leaves no structure unexplained"),
+        pytest.param("single cells", 607, id="large counts are overdispersed"),
+        pytest.param("20 to 25 points", 624, id="few rows fit some relation by luck"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
         pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),
@@ -109,12 +113,8 @@ def test_only_evenly_spaced_angles_have_an_order(seed):
     order, origin = rng.integers(8, 40), rng.uniform(0, 1)
     sites = np.repeat(np.arange(order), 30) * 2 * np.pi / order + origin
     for jitter in (0, 0.05, 0.2):
-        assert (
-            cyclic_order(
-                (sites + rng.normal(0, jitter * 2 * np.pi / order, len(sites))) % (2 * np.pi)
-            )
-            == order
-        )
+        angles = sites + rng.normal(0, jitter * 2 * np.pi / order, len(sites))
+        assert cyclic_order(angles % (2 * np.pi)) == order
     assert cyclic_order(np.repeat(rng.uniform(0, 2 * np.pi, order), 30)) is None
     assert cyclic_order(rng.vonmises(0, 1, 500) % (2 * np.pi)) is None
 
@@ -126,6 +126,29 @@ def test_a_bent_orbit_is_moved_along_itself():
     assert_allclose(fit.act(0.0, case.points), case.points, atol=1e-9)
     with pytest.raises(er.InputError, match="not linear"):
         _ = fit.generators
+
+
+@pytest.mark.parametrize("n_places", [1, 2])
+def test_rows_may_dwell_in_a_direction_or_on_an_axis(n_places):
+    rng = np.random.default_rng(0)
+    dwelling = rng.normal(0, 0.2, 500) + np.pi * rng.integers(n_places, size=500)
+    angles = np.r_[dwelling, rng.uniform(0, 2 * np.pi, 500)]
+    ring = cases.bury(measured.harmonics(angles, (1,)), rng, noise=0.2)
+    assert er.detect(ring).verdict == "orbit"
+
+
+def test_the_period_of_a_texture_is_not_given_for_the_shift():
+    case = cases.IMAGES["photograph shifted both ways"](np.random.default_rng(608))
+    fit = er.detect(case.points, "T^2")
+    assert case.is_right(fit) or "layers" in fit.reason
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_two_similar_objects_are_not_one_ring(seed):
+    angles = np.arange(120) * np.pi / 60
+    body = measured.turntable(np.random.default_rng(seed), 2 * angles)
+    marks = [measured.turntable(np.random.default_rng(own), angles) for own in (9, 10)]
+    assert er.detect(np.concatenate([body + 0.7 * mark for mark in marks])).verdict == "none"
 
 
 def test_the_search_tells_its_story(caplog):

@@ -17,18 +17,7 @@ def separate_pieces(points: Array, least: int) -> list[Array]:
 
     One may lie within another, as it is not known at which scale the orbits part.
     """
-    near = nearest(points, points, _LEVELS[-1] + 1)[0][:, 1:]
-    # The rank of each row among the neighbours of its own neighbours.
-    back = near[near] == np.arange(len(near))[:, None, None]
-    ranks = np.where(back.any(axis=2), back.argmax(axis=2), len(near))
-    mutual = np.maximum(ranks, np.arange(near.shape[1])) + 1
-
-    # Evenly spaced rows form chains by their two nearest, however close another curve runs.
-    chains = [
-        members
-        for members in _members(_components(near[:, :2], np.ones_like(near[:, :2], bool)), least)
-        if np.mean(mutual[members, :2] <= 2) > _CHAIN or np.mean(mutual[members, :2] <= 3) > 0.93
-    ]
+    near, mutual = _mutual_ranks(points, _LEVELS[-1])
     labels = [_components(near, mutual <= level) for level in _LEVELS]
     sizes = np.array([np.bincount(own)[own] for own in labels])
     lasting = []
@@ -40,8 +29,23 @@ def separate_pieces(points: Array, least: int) -> list[Array]:
                 last = labels[level + lasts - 1]
                 lasting.append((-level - lasts, level, np.flatnonzero(last == last[members[0]])))
     lasting.sort(key=lambda entry: entry[:2])
-    others = [p for *_, p in lasting if not any(np.array_equal(p, chain) for chain in chains)]
-    return chains + others
+    surest = chains(points, least)
+    return surest + [p for *_, p in lasting if not any(np.array_equal(p, own) for own in surest)]
+
+
+def chains(points: Array, least: int) -> list[Array]:
+    """Return sets of evenly spaced rows, linked by their two nearest however close others run."""
+    near, mutual = (table[:, :2] for table in _mutual_ranks(points, 3))
+    sets = _members(_components(near, np.ones(near.shape, dtype=bool)), least)
+    return [s for s in sets if np.mean(mutual[s] <= 2) > _CHAIN or np.mean(mutual[s] <= 3) > 0.93]
+
+
+def _mutual_ranks(points: Array, count: int) -> tuple[Array, Array]:
+    """Return each row's nearest others, and the larger of the ranks that a pair give each other."""
+    near = nearest(points, points, count + 1)[0][:, 1:]
+    back = near[near] == np.arange(len(near))[:, None, None]
+    ranks = np.where(back.any(axis=2), back.argmax(axis=2), len(near))
+    return near, np.maximum(ranks, np.arange(near.shape[1])) + 1
 
 
 def _components(near: Array, linked: Array) -> Array:

@@ -67,9 +67,8 @@ class Wandering:
         if self._window is None:
             return []
         _, _, smooth, joined = self._averaged
-        return correlated_blocks(
-            self.recording.stabilized(smooth, joined), len(self.timeline) / joined
-        )
+        table = self.recording.stabilized(smooth, joined)
+        return correlated_blocks(table, len(self.timeline) / joined)
 
     def fit(self) -> Fit | None:
         """Return an orbit among the states, once the noise has been averaged over time."""
@@ -96,14 +95,16 @@ class Wandering:
             for search in searches:
                 search.run()
                 findings += search.findings
+            # The holes of a torus may be no more than a random path leaves.
+            patches = [f for f in findings if f.objection == "patch" and f.orbit.group.abelian]
+            findings += [replace(f, rule="time") for f in patches if f.rule != "time"]
         best = best_of(findings)
         if best is None or best.objection or not best.orbit.group.abelian:
             return None
         model, motion = self._follow(best, points)
         path = Tracker(Decoder(model), motion, 1.0, self.recording.values, self.timeline).elements
-        return self.recording.fit(
-            model, path, self.recording.inquiry.sample, Evidence.of(best), motion
-        )
+        sample = self.recording.inquiry.sample
+        return self.recording.fit(model, path, sample, Evidence.of(best), motion)
 
     def _follow(self, finding: Finding, points: Array) -> tuple[Model, Motion]:
         """Fit the model of single rows, and their motion, from an orbit of the averaged ones."""

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, nearest
+from ..data.pieces import chains
 from ..inference.fourier import CIRCLE, smoothest
 from ..models.orbit import inverse_gram, with_constant
-from .residuals import HeldOut, rms
+from .residuals import ROWS, HeldOut, rms
 
 # Among independent draws, the wait for the next point outlasts k others with chance 2^-k.
 _NEIGHBORS = 20
@@ -59,6 +60,13 @@ def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
     labels = connected_components(graph, directed=False)[1].reshape(2, count)
     sizes = np.bincount(labels.min(axis=0))
     return bool(np.mean(labels[0] == labels[1]) > 0.8), int(np.count_nonzero(sizes > count / 20))
+
+
+def in_chains(held: HeldOut) -> bool:
+    """Whether the rows are evenly spaced along two or more paths that do not meet."""
+    points = held.placement.points[:ROWS]
+    sizes = [len(chain) for chain in chains(points, len(points) // 5)]
+    return len(sizes) > 1 and sum(sizes) > 0.9 * len(points)
 
 
 def has_long_step(held: HeldOut) -> bool:

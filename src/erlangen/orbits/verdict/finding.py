@@ -154,6 +154,9 @@ class Finding(HeldOut):
         looped, pieces = closure.loop(self, strands=self.layered)
         if not looped:
             return "pieces" if pieces > 1 else "open"
+        # Separate trials of one motion are separate chains too, but they keep within a band.
+        if closure.in_chains(self) and (self.single_valued or self.cross_section.width > _BAND):
+            return "pieces"
         return "open" if self.coverage < _NEARLY_CLOSED or closure.has_long_step(self) else None
 
     @cached_property
