@@ -90,6 +90,9 @@ def test_weights_and_declared_direction(saved, header, line, directed):
         ("1 2 5\n2 3 5\n3 1 5\n", ["1", "2", "3"]),
         ("0 1 1\n1 0 0\n1 0 0\n", ["0", "1", "2"]),
         (",a,b\nb,1,\na,,1\n", ["b", "a"]),
+        ('"","X7","A.b"\n"7",0,1\n"a b",1,0\n', ["7", "a b"]),
+        (",a,b,c,d\n" + "".join(f"{row},0,1,1,0\n" for row in "1234"), [*"abcd"]),
+        ("0,1\na,b\nb,c\n", ["a", "b", "c"]),
     ],
 )
 def test_labels(saved, text, names):
@@ -225,7 +228,8 @@ def as_csv(edges):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_pandas_header_is_not_taken_for_an_unlikely_edge(saved, shuffled):
-    edges = [edge for edge in nx.gnm_random_graph(200, 600, seed=0).edges if edge != (0, 1)]
+    graph = nx.gnm_random_graph(200, 6000 if shuffled else 600, seed=0)
+    edges = [edge for edge in graph.edges if edge != (0, 1)]
     edges = np.random.default_rng(0).permutation(edges) if shuffled else edges
     path = saved("0,1\n" + as_csv(edges))
     with pytest.raises(er.InputError, match="pandas"):
@@ -244,7 +248,7 @@ def test_pandas_header_is_not_taken_for_an_unlikely_edge(saved, shuffled):
             (0, 1),
             *[(2 * node, 2 * node + 1) for node in range(1, 6)],
             (0, 50),
-            *nx.star_graph(range(50, 90)).edges,
+            *[(50, node) for node in range(60, 2000, 2)],
         ],
     ],
     ids=["karate", "grown", "ring", "numbered as seen"],
@@ -255,6 +259,10 @@ def test_ordinary_lists_may_begin_with_the_edge_0_1(saved, edges):
     with warnings.catch_warnings(action="error"):
         assert er.read_graph(saved(as_csv(edges)), header=False).ecount() == len(edges)
         assert er.read_graph(saved(as_csv(edges).replace(",", " "))).ecount() == len(edges)
+
+
+def test_weights_may_come_before_the_nodes(saved):
+    assert er.read_graph(saved("0.5,a,b\n0.25,b,c\n1.5,c,a\n")).es["weight"] == [0.5, 0.25, 1.5]
 
 
 def test_pandas_header_above_the_same_edge_or_fractional_weights(saved):

@@ -15,6 +15,7 @@ import erlangen as er
 POINTS = [[1.5, -2.25], [0.5, 3.0], [4.75, 0.125]]
 ROWS = "1.5,-2.25\n0.5,3\n4.75,0.125\n"
 LABELLED = "a,1.5,-2.25\nb,0.5,3\nc,4.75,0.125\n"
+INDEXED = "0,1.5,-2.25\n1,0.5,3\n2,4.75,0.125\n"
 
 SAME_POINTS = {
     "bare": ROWS,
@@ -46,6 +47,9 @@ SAME_POINTS = {
     "label with a line break": LABELLED.replace("b,", '"b,\nb",'),
     "wavelengths": "sample,400,410\n" + LABELLED,
     "wavelengths without a corner": ",400,410\n" + LABELLED,
+    "numbers above a repeating index": ",0,1\n" + INDEXED.replace("2,4.75", "1,4.75"),
+    "wavelengths above an index": ",400,410\n" + INDEXED,
+    "wavelengths above ids": "id,400,410\n" + INDEXED,
     "R": '"x" "y"\n"1" 1.5 -2.25\n"2" 0.5 3\n"3" 4.75 0.125\n',
     "numbered classes": "x,y,Label\n1.5,-2.25,0\n0.5,3,1\n4.75,0.125,0\n",
     "sparse notes": "x,y,note\n1.5,-2.25,\n0.5,3,odd\n4.75,0.125,\n",
@@ -221,3 +225,9 @@ def test_a_table_on_its_side_gets_a_hint_and_can_be_transposed(tmp_path):
     cloud = er.read_point_cloud(tmp_path / "a.csv", transpose=True, time="t")
     assert (cloud.columns, cloud.labels, cloud.hint) == (("x", "y"), tuple(cells), "")
     assert_array_equal(np.column_stack([cloud.times, cloud.points]), values.T)
+
+
+def test_columns_numbered_from_one_above_fractions(tmp_path):
+    values = np.random.default_rng(0).normal(size=(12, 3))
+    np.savetxt(tmp_path / "a.csv", values, delimiter=",", header="1,2,3", comments="")
+    assert_array_equal(er.read_points(tmp_path / "a.csv"), values)

@@ -5,9 +5,6 @@ import numpy as np
 from .._typing import Array
 from .library import Fields
 
-# The structure constants of a larger algebra take too long to analyse.
-MAX_DIM = 150
-
 
 def structure(fields: Fields, points: Array) -> tuple[Array, float]:
     """Return the least-squares structure constants of fields, and how far their brackets stray.

@@ -18,17 +18,21 @@ from .chart import Chart
 from .monomials import Monomials
 from .regression import KernelBasis, Ridge, covering_points, gradient_axes, inverse_multiquadric
 
-_MAX_INDICES = 6
+_MAX_INDICES = 6  # A kernel resolves no function of more variables.
 _START_ROWS, _START_ROUNDS, _START_PENALTY = 1000, 6, 3e-3
-_CENTERS_PER_INDEX = 50
-_cost = attrgetter("cost")
-_MAX_STEPS = 15
+# The start discounts this share of the mean gradient, and tempers its metric by this power.
+_DISCOUNT, _TEMPER = 0.8, 0.7
+_CENTERS_PER_INDEX, _MAX_CENTERS = 50, 200
+# The descent's steps in all, between two choices of the kernel, and its dampings tried in each.
+_MAX_STEPS, _RESCALE_EVERY, _MAX_TRIALS = 15, 5, 3
 # A model comes close to the best if its noise is within this factor.
 _CLOSE = 2.5
 _WIDTHS = (1.5, 3.0, 6.0)
 # Each free parameter must lower the cost by this much. Akaike's 2 is too little for an index,
 # which is free to seek out the direction in which noise looks most like signal.
 _PARAMETER_COST = 3.0
+
+_cost = attrgetter("cost")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +94,8 @@ def _important_axes(features: Array, y: Array) -> Array:
         moments = slopes @ np.hstack([weights, weights * points], dtype=np.float32)
         gradients = (moments[:, 1:] - moments[:, :1] * points) @ metric.T
         # The mean gradient is the index that is easy to find, and it would crowd out the others.
-        sizes, axes = gradient_axes(gradients - 0.8 * gradients.mean(axis=0))
-        metric = axes * (sizes / sizes[0]) ** 0.7
+        sizes, axes = gradient_axes(gradients - _DISCOUNT * gradients.mean(axis=0))
+        metric = axes * (sizes / sizes[0]) ** _TEMPER
     return gradient_axes(gradients)[1]
 
 
@@ -108,14 +112,14 @@ def _descend(features: Array, y: Array, link: _Link) -> _Link:
     """Improve the directions by Levenberg-Marquardt steps, with g projected out."""
     damping = 1e-2
     for step in range(_MAX_STEPS):
-        if step % 5 == 0:
+        if step % _RESCALE_EVERY == 0:
             link = rescaled = _rescale(features, y, link)
         tangent, others = link.tangent(features)
         overlap = link.design.T @ tangent
         own = link.design.T @ link.design + link.ridge.penalties * np.eye(len(overlap))
         normal = tangent.T @ tangent - overlap.T @ np.linalg.solve(own, overlap)
         gradient = tangent.T @ link.ridge.residuals
-        for _ in range(3):
+        for _ in range(_MAX_TRIALS):
             damped = normal + damping * np.diag(normal.diagonal() + 1e-12)
             turn = others @ np.linalg.solve(damped, gradient).reshape(others.shape[1], -1)
             trial = _Link.fit(features, y, polar(link.directions + turn), link.centers, link.scales)
@@ -125,6 +129,7 @@ def _descend(features: Array, y: Array, link: _Link) -> _Link:
         decrease = link.cost - trial.cost
         if decrease > 0:
             link, damping = trial, damping / 5
+        # A tenth for each parameter is far less than fitting noise would bring.
         if decrease < 0.1 * len(gradient):
             break
     return _rescale(features, y, link) if link.cost < rescaled.cost - len(gradient) else link
@@ -134,7 +139,7 @@ def _fit_near(features: Array, y: Array, directions: Array) -> _Link:
     """Return the best fit near some directions."""
     count = directions.shape[1]
     centers = covering_points(
-        features @ directions, min(_CENTERS_PER_INDEX * count, 200, len(y) // 4)
+        features @ directions, min(_CENTERS_PER_INDEX * count, _MAX_CENTERS, len(y) // 4)
     )
     return _descend(features, y, _Link.fit(features, y, directions, centers, np.ones(count) / 3))
 

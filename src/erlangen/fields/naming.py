@@ -6,15 +6,18 @@ import numpy as np
 
 from .._typing import Array
 from ..groups.levi import algebra_name
-from .brackets import MAX_DIM, structure
+from .brackets import structure
 from .library import Fields
 from .verdict import ROUNDING, Candidate
+
+# The structure constants of a larger algebra take too long to analyse.
+_MAX_DIM = 150
 
 
 def name(found: Candidate, points: Array) -> str:
     """Name the algebra that a candidate's fields span, or count them if they span none."""
     fields, k = found.fields, len(found.fields)
-    if k > MAX_DIM:
+    if k > _MAX_DIM:
         return f"{k} generators"
     fields, error = _normalise(found, fields.coefficients, found.perturbations)
     if k == 1:

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from .._typing import Array
-from .brackets import MAX_DIM, structure
 from .defects import Condition, Spectrum
 from .jets import Jet
 from .library import Fields
@@ -22,8 +21,6 @@ ROUNDING = 1e-6
 _EXCESS = 3.0
 # An algebra with a defect below this is the answer even if only a part of it is exact.
 SLIGHT = 0.1
-# Brackets of unrelated fields leave their span by about 0.7 of their size.
-_NOT_CLOSED = 0.25
 # What a regression leaves unexplained may be noise, or structure that it cannot resolve. Above
 # this share of the spread, the symmetry of the explained part says little about the function.
 _UNEXPLAINED = 0.5
@@ -75,18 +72,8 @@ def candidates(spectrum: Spectrum) -> list[Candidate]:
     counts = np.flatnonzero((expected < _NEAR) & (jumps > _JUMP) & broken) + 1
     if not len(counts) or spectrum.condition.jet.noise > _UNEXPLAINED:
         return []
-    errors, found = spectrum.errors(counts[-1]), []
-    for count in counts.tolist():
-        fields = spectrum.fields.combine(np.eye(count, len(expected)))
-        # Brackets of polynomial fields have a higher degree, so only affine ones must close.
-        if (
-            fields.library.monomials.degree == 1
-            and count <= MAX_DIM
-            and structure(fields, spectrum.condition.points)[1] > _NOT_CLOSED
-        ):
-            continue
-        found.append(_refine(spectrum, errors[..., :count], float(jumps[count - 1])))
-    return found
+    errors = spectrum.errors(counts[-1])
+    return [_refine(spectrum, errors[..., :count], float(jumps[count - 1])) for count in counts]
 
 
 def _refine(spectrum: Spectrum, errors: Array, jump: float) -> Candidate:
