@@ -118,9 +118,9 @@ def test_noise_cannot_tell(slope):
 
 
 def test_many_outputs_that_follow_few_directions():
-    X = normal(600, 6)
+    X = normal(400, 6)
     y = np.sin(X @ normal(6, 2, seed=1) @ normal(2, 5, seed=2) / 2 + 1)
-    assert er.symmetries(X, y + 0.01 * normal(600, 5, seed=3)).dim == 4 * 7
+    assert er.symmetries(X, y + 0.01 * normal(400, 5, seed=3)).dim == 4 * 7
 
 
 def test_a_field_that_is_only_unresolved_does_not_settle_the_dimension():

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import erlangen as er
-from erlangen.networks.testing.narrative import DEFINITIONS
+from erlangen.networks.definitions import DEFINITIONS
 
 MARKUP = "</script><img src=x onerror=faults.push('ran')> & \"Zoë\" $\\frac$ 北京"
 

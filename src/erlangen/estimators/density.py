@@ -1,14 +1,13 @@
 """Density estimation and augmentation with a detected symmetry."""
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import positive
+from .._checks import integer, positive
 from .._errors import InputError
 from .._typing import Array
 from ..orbits.data.chunks import map_rows, take
@@ -182,8 +181,7 @@ class OrbitDensity(DensityMixin, OrbitEstimator):
         (5, 4)
         """
         check_is_fitted(self, "fit_")
-        if not (isinstance(n_samples, Integral) and int(n_samples) > 0):
-            raise InputError(f"n_samples must be a whole number, 1 or more; got {n_samples!r}.")
+        n_samples = integer(n_samples, "n_samples", 1)
         rng = generator(random_state)
         fit = self.fit_
         if fit.group is None:

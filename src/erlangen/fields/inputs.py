@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from .._checks import integer
 from .._errors import InputError
 from .._typing import Array
 from .defects import Output
@@ -59,8 +60,7 @@ def check_options(shape: tuple[int, ...], output: Any, degree: Any, blocks: Any)
     n_rows, n = shape
     if not isinstance(output, str) or output not in get_args(Output):
         raise InputError(f'output must be "fixed", "same" or "affine"; got {output!r}.')
-    if not isinstance(degree, Integral) or not 1 <= int(degree) <= _MAX_DEGREE:
-        raise InputError(f"degree must be a whole number from 1 to {_MAX_DEGREE}; got {degree!r}.")
+    integer(degree, "degree", 1, _MAX_DEGREE)
     if blocks is not None and (not isinstance(blocks, Integral) or int(blocks) < 1 or n % blocks):
         raise InputError(
             f"blocks is the number of columns in a block, so it must divide X's {n} columns; "

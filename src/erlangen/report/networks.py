@@ -10,10 +10,8 @@ from matplotlib.figure import Figure
 
 from .._errors import InputError
 from .._text import printable
-from ..networks.embedding.embed import Embedding
-from ..networks.testing.comparison import Comparison
-from ..networks.testing.groups import GroupComparison
-from ..networks.testing.narrative import DEFINITIONS
+from ..networks import Comparison, Embedding, GroupComparison
+from ..networks.definitions import DEFINITIONS
 from ..plotting import network_tests as draw
 from ..plotting.networks import draw_angles, draw_map, node_maps
 from .page import picture, render
