@@ -6,7 +6,7 @@ pairs of graphs from one estimate of the common model, embedded in the same way.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -29,6 +29,8 @@ MAX_BOOTSTRAP_NODES = 5000
 _SHRINKAGE, _BANDWIDTH = 6.0, 0.008
 # A distance costs the square of the points, so larger graphs are sampled.
 _MOST_POINTS = 2000
+# Drawn angles scatter by this much around the observed ones, so that no two nodes coincide.
+_ANGULAR_NOISE = 0.03
 # Communities show in the harmonics of the angles, up to about this many of them.
 _HARMONICS = 64
 # The power of the largest harmonic that uniform angles seldom pass, once embedded and aligned.
@@ -71,25 +73,19 @@ class Overlay:
         """The L2 distance between the densities."""
         return self.densities[0].l2_distance(self.densities[1])
 
-    @cached_property
-    def has_communities(self) -> bool:
-        """Whether the angles differ from uniform by more than chance."""
-        theta = np.concatenate([density.theta for density in self.densities])
-        return theta.size * concentration(theta, _HARMONICS) ** 2 > _CHANCE_POWER
-
     def draw(self, rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Draw two graphs from one estimate of their common model.
 
-        Without communities, that is the mean of the two fitted models. With them it cannot be: two
-        embeddings set the communities at different angles, so that pooling blurs them, and each
-        fit blurs them again. The nodes of one graph are then resampled with their links: the
-        empirical graphon bootstrap. Under the null either will do; the more even has more power.
+        The pooled estimate will not do if both graphs have communities: two embeddings set them at
+        different angles, so that pooling blurs them, and each fit blurs them again. The nodes of
+        one graph are then resampled with their links, which is the empirical graphon bootstrap.
+        Under the null either graph will do, and the one with the more even angles has more power.
         """
-        if self.has_communities:
-            side = np.argmin([concentration(one.theta, _HARMONICS) for one in self.densities])
-            return _resample(self.graphs[side], rng), _resample(self.graphs[side], rng)
-        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
-        return _simulate(model, self.sizes[0], rng), _simulate(model, self.sizes[1], rng)
+        powers = [_harmonic_power(density.theta) for density in self.densities]
+        if min(powers) > _CHANCE_POWER:
+            graph = self.graphs[np.argmin(powers)]
+            return _resample(graph, rng), _resample(graph, rng)
+        return self._draw_pooled(self.sizes[0], rng), self._draw_pooled(self.sizes[1], rng)
 
     def bootstrap(
         self,
@@ -109,6 +105,18 @@ class Overlay:
         )
         return np.concatenate(batches)
 
+    def _draw_pooled(self, n: int, rng: np.random.Generator) -> sparse.csr_array:
+        """Draw a graph on `n` nodes from the pooled density, by the mean of the two link rules."""
+        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
+        r, theta = np.hstack([(density.r, density.theta) for density in self.densities])
+        if _harmonic_power(theta) > _CHANCE_POWER:
+            rows = rng.integers(r.size, size=n)
+            r, theta = _SHRINKAGE * r[rows], rng.normal(theta[rows], _ANGULAR_NOISE)
+        else:
+            # The model's own law fits. Resampling would add new lumps to those that chance made.
+            r, theta = draw_points(n, (model.exponent - 1) / 2, model.disc, rng)
+        return draw_links(r, theta, model.radius, model.temperature, rng)
+
 
 def _cloud(r: Array, theta: Array, rng: np.random.Generator) -> Cloud:
     rows = rng.permutation(r.size)[:_MOST_POINTS]
@@ -120,9 +128,9 @@ def _resample(adjacency: sparse.csr_array, rng: np.random.Generator) -> sparse.c
     return adjacency[nodes][:, nodes]
 
 
-def _simulate(model: Model, n: int, rng: np.random.Generator) -> sparse.csr_array:
-    r, theta = draw_points(n, (model.exponent - 1) / 2, model.disc, rng)
-    return draw_links(r, theta, model.radius, model.temperature, rng)
+def _harmonic_power(theta: Array) -> float:
+    """Return the largest of Rayleigh's statistics, each of which has mean 1 for uniform angles."""
+    return theta.size * concentration(theta, _HARMONICS) ** 2
 
 
 def _distances(count: int, rng: np.random.Generator, *, overlay: Overlay) -> list[float]:
