@@ -1,11 +1,16 @@
 """`compare` beside graspologic's `latent_distribution_test`, on the same pairs of graphs.
 
-graspologic pins old packages, so it runs in its own interpreter, which is the first argument.
+Usage: [GRASPOLOGIC_PYTHON=interpreter] python benchmarks/networks_graspologic.py [--pairs N]
+
+graspologic pins old packages, so it may run in an interpreter of its own.
 """
 
 import argparse
 import json
+import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -65,41 +70,58 @@ def ours(graphs: tuple) -> tuple[float, float]:
     return er.compare(*graphs, rng=0).pvalue, time.process_time() - start
 
 
+def speed(server: subprocess.Popen, patience: float, rng: np.random.Generator) -> None:
+    peer(server, pair(krioukov(100))(rng), ALIGNMENTS[0])
+    ours(pair(krioukov(400, 400))(rng))
+    print("| Graphs | Pairs | Erlangen | graspologic | Ratio |\n" + "|---" * 5 + "|")
+    for name, model, repeats in (
+        ("Krioukov, 50", krioukov(50, 50), 7),
+        ("Krioukov, 100", krioukov(100, 100), 7),
+        ("Erdos-Renyi .1, 100", erdos_renyi(100, 0.1), 7),
+        ("Quasi-uniform, 100", quasi_uniform(100), 7),
+        ("Krioukov, 200", krioukov(200), 3),
+        ("Erdos-Renyi .1, 200", erdos_renyi(200, 0.1), 3),
+        ("Quasi-uniform, 200", quasi_uniform(200), 3),
+        ("Krioukov, 400", krioukov(400, 400), 1),
+        ("Krioukov, 1000", krioukov(1000, 1000), 1),
+    ):
+        pairs = [pair(model)(rng) for _ in range(repeats)]
+        fast = np.median([ours(graphs)[1] for graphs in pairs])
+        runs = [peer(server, graphs, ALIGNMENTS[0], patience) for graphs in pairs]
+        pvalue, slow = np.median(runs, axis=0)
+        over = "over " if np.isnan(pvalue) else ""
+        times = f"{fast:.2g} s | {over}{slow:.3g} s | {over}{slow / fast:.0f}"
+        print(f"| {name} | {repeats} | {times} |", flush=True)
+
+
+def rates(server: subprocess.Popen, count: int, rng: np.random.Generator) -> None:
+    cells = nulls(None) | alternatives()
+    print("| | Erlangen |", " | ".join(ALIGNMENTS), "|\n" + "|---" * 4 + "|")
+    for name in LEVEL_CELLS + POWER_CELLS:
+        pairs = [cells[name](rng) for _ in range(count)]
+        pvalues = [[ours(p)[0], *(peer(server, p, a)[0] for a in ALIGNMENTS)] for p in pairs]
+        rejected = np.sum(np.array(pvalues) <= LEVEL, axis=0).tolist()
+        print(f"| {name} |", " | ".join(rate(k, count) for k in rejected), "|", flush=True)
+
+
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("python", type=Path, help="an interpreter that has graspologic")
     parser.add_argument("--patience", type=float, default=40, help="seconds for a timed call")
-    parser.add_argument("--pairs", type=int, default=20, help="pairs in each cell of the rates")
+    parser.add_argument("--pairs", type=int, default=0, help="also print rates, on this many pairs")
     args = parser.parse_args(argv)
+    python = shutil.which(os.environ.get("GRASPOLOGIC_PYTHON", sys.executable))
+    if (
+        not python
+        or subprocess.run([python, "-c", "import graspologic"], capture_output=True).returncode
+    ):
+        print("graspologic is missing; set GRASPOLOGIC_PYTHON to an interpreter that has it.")
+        return
     rng = np.random.default_rng(0)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([args.python, "-c", SERVER], **pipes) as server:
-        warm_up = pair(krioukov(100))(rng)
-        peer(server, warm_up, ALIGNMENTS[0])
-        ours(pair(krioukov(400, 400))(rng))
-        print("| Graphs | Pairs | Erlangen | graspologic | Ratio |\n" + "|---" * 5 + "|")
-        for name, model, repeats in (
-            ("Krioukov, 200", krioukov(200), 3),
-            ("Erdos-Renyi .1, 200", erdos_renyi(200, 0.1), 3),
-            ("Quasi-uniform, 200", quasi_uniform(200), 3),
-            ("Krioukov, 400", krioukov(400, 400), 1),
-            ("Krioukov, 1000", krioukov(1000, 1000), 1),
-        ):
-            pairs = [pair(model)(rng) for _ in range(repeats)]
-            runs = [(ours(p)[1], *peer(server, p, ALIGNMENTS[0], args.patience)) for p in pairs]
-            fast, pvalue, slow = np.median(runs, axis=0)
-            over = "over " if np.isnan(pvalue) else ""
-            times = f"{fast:.3f} s | {over}{slow:.3g} s | {over}{slow / fast:.0f}"
-            print(f"| {name} | {repeats} | {times} |", flush=True)
-        if not args.pairs:
-            return
-        cells = nulls(None) | alternatives()
-        print("| | Erlangen |", " | ".join(ALIGNMENTS), "|\n" + "|---" * 4 + "|")
-        for name in LEVEL_CELLS + POWER_CELLS:
-            pairs = [cells[name](rng) for _ in range(args.pairs)]
-            pvalues = [[ours(p)[0], *(peer(server, p, a)[0] for a in ALIGNMENTS)] for p in pairs]
-            counts = np.sum(np.array(pvalues) <= LEVEL, axis=0).tolist()
-            print(f"| {name} |", " | ".join(rate(k, args.pairs) for k in counts), "|", flush=True)
+    with subprocess.Popen([python, "-c", SERVER], **pipes) as server:
+        speed(server, args.patience, rng)
+        if args.pairs:
+            rates(server, args.pairs, rng)
 
 
 if __name__ == "__main__":

@@ -155,6 +155,7 @@ def bootstrap_cells() -> dict[str, Cell]:
     return {
         "Krioukov, 300 (a null)": pair(usual),
         "Quasi-uniform, 100 (a null)": pair(quasi_uniform(100)),
+        "Quasi-uniform delta 3, 100 (a null)": pair(quasi_uniform(100, 3)),
         "Quasi-uniform, 100 v 200 (a null)": pair(quasi_uniform(100), quasi_uniform(200)),
         "* Krioukov temperature .6, degree 6, 150 (a null)": pair(
             krioukov(150, 150, 6, temperature=0.6)

@@ -35,15 +35,20 @@ def matrix_links(matrix: Any) -> tuple[Array, Array, Array, bool]:
             "is not finite: it is NaN or infinite. Write 0 where there is no edge, as on the "
             "diagonal."
         )
-    directed = not _is_symmetric(matrix, links.data[links.row != links.col], rounding)
-    if not directed:  # The mean does not depend on which of two nodes comes first.
-        links = (matrix / 2 + matrix.T / 2).tocoo()
+    mirror, directed = matrix.T.tocsr(), False
+    if (matrix != mirror).nnz:
+        directed = not _is_rounded(matrix, mirror, links.data[links.row != links.col], rounding)
+        if not directed:  # The mean does not depend on which of two nodes comes first.
+            links = (matrix / 2 + mirror / 2).tocoo()
     kept = directed | (links.row <= links.col)
     return links.row[kept], links.col[kept], links.data[kept], directed
 
 
-def _is_symmetric(matrix: sparse.csr_array, weights: Array, rounding: float) -> bool:
-    skew = abs(matrix - matrix.T)
-    if skew.nnz == 0 or (weights == np.round(weights)).all():  # Counts are exact.
-        return skew.nnz == 0
-    return bool((skew - rounding * abs(matrix)).max() <= rounding * np.median(np.abs(weights)))
+def _is_rounded(
+    matrix: sparse.csr_array, mirror: sparse.csr_array, weights: Array, rounding: float
+) -> bool:
+    """Tell whether a matrix differs from its transpose by rounding alone. Counts are exact."""
+    if (weights == np.round(weights)).all():
+        return False
+    excess = abs(matrix - mirror) - rounding * abs(matrix)
+    return bool(excess.max() <= rounding * np.median(np.abs(weights)))

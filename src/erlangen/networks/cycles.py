@@ -56,32 +56,40 @@ def triangles(
     start, neighbours, edge = graph
     shared, closed = np.zeros(edge.size // 2), np.zeros(discount.size)
     from_top, total, balance, feedback = np.full(discount.size, -1), 0.0, 0.0, 0.0
+    found = np.empty(discount.size, np.uint32)
     for u in range(discount.size):
         for a in range(start[u], start[u + 1]):
             v, uv = neighbours[a], edge[a]
             if v > u:
                 break
-            from_top[v] = uv
+            from_top[v], count = uv, 0
             for b in range(start[v], start[v + 1]):
-                w, vw = neighbours[b], edge[b]
+                w = neighbours[b]
                 if w > v:
                     break
-                uw = from_top[w]
-                if uw >= 0:
-                    weight = discount[u] * discount[v] * discount[w]
-                    total += weight
-                    closed[u] += weight
-                    closed[v] += weight
-                    closed[w] += weight
-                    shared[uv] += 1
-                    shared[vw] += 1
-                    shared[uw] += 1
-                    if scores.size:
-                        balance += weight * scores[uv] * scores[vw] * scores[uw]
-                    if flows.size:
-                        # Flows point up the numbers, and the round w, v, u comes down once.
-                        turns = flows[vw] * flows[uv] - flows[uw] * (flows[vw] + flows[uv])
-                        feedback += weight * turns / 3
+                # Collecting the closed paths first spares this loop a branch that is hard to guess.
+                found[count] = b
+                count += from_top[w] >= 0
+            along = 0.0
+            for k in range(count):
+                b = found[k]
+                w, vw = neighbours[b], edge[b]
+                uw = np.uint32(from_top[w])
+                weight = discount[u] * discount[v] * discount[w]
+                along += weight
+                closed[w] += weight
+                shared[vw] += 1
+                shared[uw] += 1
+                if scores.size:
+                    balance += weight * scores[uv] * scores[vw] * scores[uw]
+                if flows.size:
+                    # Flows point up the numbers, and the round w, v, u comes down once.
+                    turns = flows[vw] * flows[uv] - flows[uw] * (flows[vw] + flows[uv])
+                    feedback += weight * turns / 3
+            total += along
+            closed[u] += along
+            closed[v] += along
+            shared[uv] += count
         for a in range(start[u], start[u + 1]):
             from_top[neighbours[a]] = -1
     if total > 0:

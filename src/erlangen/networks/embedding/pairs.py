@@ -60,24 +60,22 @@ class Pairs:
         self, r: Array, theta: Array, order: Array, threshold: float, sharpness: float
     ) -> Scores:
         """Estimate the derivatives, for angles in [0, 2 pi) that `order` sorts."""
-        degree, rank = self.degree[order], np.empty_like(order)
-        rank[order] = np.arange(order.size)
-        ring, slot = np.repeat(order, degree), (np.cumsum(degree) - degree // 2 - 1)[rank]
+        degree, slot = self.degree[order], np.empty_like(order)
+        slot[order] = np.cumsum(degree) - degree // 2 - 1
+        ring = np.repeat(order.astype(np.uint32), degree)
         pattern = self.rng.integers(_PATTERNS, size=order.size)
-        nodes, steps, moments = _sums(
+        sums, seam, moments = _sums(
             (self.adjacency.indptr, self.adjacency.indices),
             (ring, slot, self.offsets, self.weights, pattern),
-            haversine_factors(r, theta),
-            theta,
-            rank,
+            np.column_stack([haversine_factors(r, theta), theta, self.degree]),
             float(threshold),
             float(sharpness),
         )
         scale = np.array([[sharpness], [sharpness**2]])
         return Scores(
-            depth=scale * nodes.T[:2],
-            angle=scale * nodes.T[2:],
-            gap=scale * np.cumsum(steps.T, axis=1),
+            depth=scale * sums.T[:2],
+            angle=scale * sums.T[2:4],
+            gap=scale * (seam[:, None] + np.cumsum(sums[order, 4:].T, axis=1)),
             slope=moments[:2],
             information=moments[[[2, 3], [3, 4]]],
         )
@@ -88,61 +86,69 @@ def _sums(
     graph: tuple[Array, Array],
     sampler: tuple[Array, Array, Array, Array, Array],
     points: Array,
-    theta: Array,
-    rank: Array,
     threshold: float,
     sharpness: float,
 ) -> tuple[Array, Array, Array]:
-    """Return the sums for each node, the steps of those along the gaps, and the overall ones."""
-    (indptr, indices), (ring, slot, offsets, weights, pattern), n = graph, sampler, theta.size
-    nodes, steps, moments = np.zeros((n, 4)), np.zeros((n, 2)), np.zeros(5)
-    linked, floor = np.full(n, -1), _SOFTENING * math.exp(threshold)
+    """Return the sums for each node, those for the pairs across angle 0, and the overall ones.
+
+    A row of `points` holds a node's `haversine_factors`, its angle and its degree. A row of the
+    first result holds a slope and an information for its depth, for its angle, and for the step
+    that the gaps' sums take at it.
+    """
+    (indptr, indices), (ring, slot, offsets, weights, pattern), n = graph, sampler, len(points)
+    sums, seam, moments = np.zeros((n, 6)), np.zeros(2), np.zeros(5)
+    linked, floor = np.full(n, -1, np.int32), _SOFTENING * math.exp(threshold)
+    room = n + offsets.shape[1]
+    partners, counts = np.empty(room, np.uint32), np.empty(room)
+    coshes, turns, angles = np.empty(room), np.empty(room), np.empty(room)
+    excesses, chances = np.empty(room), np.empty(room)
+    # Each stage is a short loop over one node's partners, so that their waits for memory overlap.
     for i in range(n):
-        linked[i] = i
-        # Negative k are the links, and the others are the sampled partners.
-        for k in range(indptr[i] - indptr[i + 1], offsets.shape[1]):
-            if k < 0:
-                j, weight = indices[indptr[i + 1] + k], 1.0
-                linked[j] = i
-                if j < i:
-                    continue
-            else:
-                j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
-                if linked[j] == i:
-                    continue
-                # The pair can be drawn from either end, and j in proportion to its degree.
-                weight = weights[pattern[i], k] / (2 * (indptr[j + 1] - indptr[j]))
+        linked[i], links = i, 0
+        for k in range(indptr[i], indptr[i + 1]):
+            j = np.uint32(indices[k])
+            linked[j], partners[links], counts[links] = i, j, 1.0
+            links += j > i
+        size = links
+        for k in range(offsets.shape[1]):
+            j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
+            # The pair can be drawn from either end, and j in proportion to its degree.
+            partners[size], counts[size] = j, weights[pattern[i], k] / (2 * points[j, 5])
+            size += linked[j] != i
+
+        for k in range(size):
+            j = partners[k]
             radial, angular = haversine_terms(points, i, points, j)
-            cosh = 1 + 2 * (radial**2 + angular**2)
-            excess = math.log(cosh + math.sqrt(cosh**2 - 1)) - threshold
-            p = 1 / (1 + math.exp(sharpness * excess))
-            surplus, variance = weight * ((k < 0) - p), weight * p * (1 - p)
+            coshes[k] = 1 + 2 * (radial**2 + angular**2)
+            # The derivative of d by the angle of j, softened.
+            along = points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3]
+            turns[k] = -4 * angular * along / (2 * coshes[k] + floor)
+            angles[k] = points[j, 4] - points[i, 4]
+        for k in range(size):
+            excesses[k] = math.log(coshes[k] + math.sqrt(coshes[k] ** 2 - 1)) - threshold
+        for k in range(size):
+            chances[k] = 1 / (1 + math.exp(sharpness * excesses[k]))
+
+        for k in range(size):
+            p, excess, turn, angle = chances[k], excesses[k], turns[k], abs(angles[k])
+            surplus, variance = counts[k] * ((k < links) - p), counts[k] * p * (1 - p)
             moments[0] += surplus
             moments[1] += surplus * excess
             moments[2] += variance
             moments[3] += variance * excess
             moments[4] += variance * excess**2
-
-            # The derivative of d by the angle of j, softened.
-            along = points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3]
-            turn = -4 * angular * along / (2 * cosh + floor)
-            for node, sign in ((i, 1.0), (np.int64(j), -1.0)):
-                nodes[node, 0] += surplus
-                nodes[node, 1] += variance
-                nodes[node, 2] += sign * surplus * turn
-                nodes[node, 3] += variance * turn**2
-
             # The pair pulls on every gap that lies between its nodes, the short way round.
-            angle = abs(theta[i] - theta[j])
             pull = -surplus * abs(turn)
             stiffness = variance * turn**2 * min(angle, 2 * math.pi - angle)
-            first, last = min(rank[i], rank[j]), max(rank[i], rank[j])
-            if angle > math.pi:
-                first, last = last, first
-                steps[0, 0] += pull
-                steps[0, 1] += stiffness
-            steps[first, 0] += pull
-            steps[first, 1] += stiffness
-            steps[last, 0] -= pull
-            steps[last, 1] -= stiffness
-    return nodes, steps, moments
+            crosses = angle > math.pi
+            onwards = math.copysign(1.0, angles[k]) * (1 - 2 * crosses)
+            seam[0] += crosses * pull
+            seam[1] += crosses * stiffness
+            for node, sign in ((np.uint32(i), 1.0), (partners[k], -1.0)):
+                sums[node, 0] += surplus
+                sums[node, 1] += variance
+                sums[node, 2] += sign * surplus * turn
+                sums[node, 3] += variance * turn**2
+                sums[node, 4] += sign * onwards * pull
+                sums[node, 5] += sign * onwards * stiffness
+    return sums, seam, moments

@@ -11,8 +11,8 @@ from .blocks import MOST_BLOCK_DEGREE, Source, block_size
 from .evidence import LEAST_SPREAD, Contrast, Evidence, aspects
 from .fitted import compare_fits
 
-# Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
-_SHUFFLES, _LEAST_SHUFFLES = 256, 64
+# With 256 shuffles the benchmarks show no more power. Dense blocks cost more, and get fewer.
+_SHUFFLES, _LEAST_SHUFFLES = 96, 64
 # A slope is only a correction, so a few of the shuffles measure it well enough.
 _SHUFFLES_PER_SLOPE = 8
 # The work is cut by its size alone, so that the random streams do not depend on the workers.
