@@ -108,7 +108,7 @@ def _sums(
         for k in range(indptr[i], indptr[i + 1]):
             j = np.uint32(indices[k])
             linked[j], partners[links], counts[links] = i, j, 1.0
-            links += j > i
+            links += int(j > i)
         size = links
         for k in range(offsets.shape[1]):
             j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
