@@ -4,6 +4,7 @@ import argparse
 import resource
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from networks_models import correlations
@@ -37,8 +38,9 @@ def density(n: int) -> Callable[[], object]:
     return lambda: er.hyperbolic.KernelDensity(*points).pdf(*places)
 
 
-def aligned_distance(n: int) -> Callable[[], object]:
+def aligned_distance(pairs: int) -> Callable[[], object]:
     """The exact L2 distance, a sum over all pairs."""
+    n = round(pairs**0.5)
     first, second = _points(n), _points(n, 1)
 
     def run() -> float:
@@ -62,9 +64,9 @@ def embed_mds(n: int) -> Callable[[], object]:
     return lambda: er.embed(graph, "mds")
 
 
-def compare(n: int) -> Callable[[], object]:
+def compare(n: int, method: str = "split") -> Callable[[], object]:
     a, b = _graph(n), _graph(n, 1)
-    return lambda: er.compare(a, b, rng=0)
+    return lambda: er.compare(a, b, method, rng=0)
 
 
 def compare_groups(k: int) -> Callable[[], object]:
@@ -94,11 +96,12 @@ def connectomes(n: int) -> Callable[[], object]:
 CASES = {
     "Helgason transform (grid points)": (4096, transform),
     "density and pdf (points)": (2000, density),
-    "aligned L2 distance (points)": (500, aligned_distance),
+    "aligned L2 distance (pairs of points)": (10**6, aligned_distance),
     "krioukov_graph (nodes)": (10_000, random_graph),
-    "embed (nodes)": (2000, embed),
+    "embed (nodes)": (10_000, embed),
     "embed, mds (nodes)": (5000, embed_mds),
-    "compare (nodes)": (1000, compare),
+    "compare (nodes)": (5000, compare),
+    "compare, exact (nodes)": (5000, partial(compare, method="exact")),
     "compare_groups (networks)": (20, compare_groups),
     "network_distances (graphs)": (100, network_distances),
 }

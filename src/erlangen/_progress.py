@@ -14,6 +14,6 @@ def reporting(description: str, wanted: bool) -> Iterator[None]:
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), "{task.description}", TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True)) as progress:
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         progress.add_task(description)
         yield

@@ -135,3 +135,12 @@ def test_alignment_matches_a_search_from_many_starts(seed):
 def test_bad_input(options):
     with pytest.raises(InputError):
         KernelDensity([0, 1], [0, 0], **options)
+
+
+def test_alignment_is_not_misled_by_distant_points_that_move_the_mean():
+    r, theta = cloud(1, radius=1)
+    plain = KernelDensity(r, theta, 0.02)
+    r, theta = np.append(r, np.full(25, 12.0)), np.append(theta, np.linspace(0, 1, 25))
+    moved = KernelDensity(*h2.act(h2.translation(3, 1), r, theta), 0.02)
+    in_place = plain.l2_distance(KernelDensity(r, theta, 0.02))
+    assert plain.l2_distance(moved, align=True) < 1.01 * in_place

@@ -129,6 +129,7 @@ def test_scaling_of_points_on_a_line():
         lambda: h2.act(np.ones((2, 2)), 1, 0),
         lambda: h2.karcher_mean([], []),
         lambda: h2.mds([[0, 1], [2, 0]]),
+        lambda: h2.mds([[0], [1]], landmarks=[2]),
         lambda: h2.mds([[0, np.inf], [np.inf, 0]]),
     ],
 )

@@ -159,6 +159,15 @@ def test_power_against_delta(method):
     assert rejections(draw, 5, method, n_resamples=999) >= 4
 
 
+def test_averaging_over_splits_gives_power_that_one_split_lacks():
+    assert rejections(pair(erdos_renyi(100, 0.1), block_model(100, 0.17, 0.03)), 12) >= 6
+
+
+def test_the_bootstrap_embeds_equally_many_nodes():
+    result = er.compare(nx.complete_graph(20), nx.complete_graph(50), "helgason", n_resamples=1)
+    assert [density.r.size for density in result.densities] == [20, 20]
+
+
 def test_says_what_differs_and_in_which_direction():
     ring, random = (
         nx.watts_strogatz_graph(150, 8, 0.1, seed=0),

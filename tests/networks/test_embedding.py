@@ -99,6 +99,42 @@ def test_the_routing_layout_routes(graph, precision, routing):
     assert quality.greedy_routing > routing
 
 
+@pytest.mark.parametrize("graph", [nx.cycle_graph(200), nx.circulant_graph(300, [1, 2])])
+def test_a_ring_whose_links_all_tie_is_laid_around_the_circle(graph):
+    assert er.embed(graph).quality().greedy_routing > 0.95
+
+
+@pytest.mark.parametrize("seed", [3, 14])
+def test_a_circle_that_moves_of_single_communities_leave_folded_is_unfolded(seed):
+    truth = krioukov_graph(200, 20, temperature=0.6, rng=seed)
+    theta = er.embed(truth).theta
+    assert max(abs(np.exp(1j * (theta - sign * truth.theta)).mean()) for sign in (1, -1)) > 0.9
+
+
+def test_overfitted_coordinates_do_not_cool_a_sparse_graph():
+    graphs = [krioukov_graph(500, 5, temperature=0.5, rng=seed) for seed in range(4)]
+    assert np.mean([er.embed(graph).temperature for graph in graphs]) > 0.44
+
+
+def test_progress_goes_to_standard_error_on_request(capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")  # Rich then draws as on a terminal.
+    monkeypatch.setenv("TERM", "xterm")
+    er.embed(nx.cycle_graph(9))
+    assert capsys.readouterr() == ("", "")
+    er.embed(nx.cycle_graph(9), progress=True)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "Embedding" in err
+
+
+def test_bad_arguments_of_an_embedding():
+    embedding = er.embed(nx.cycle_graph(9))
+    with pytest.raises(er.InputError, match=r"a \(2,\) and b \(3,\)"):
+        embedding.link_probability([0, 1], [2, 3, 4])
+    with pytest.raises(er.InputError, match="n_targets"):
+        embedding.quality(2.5)
+
+
 def test_a_forest_is_laid_out_as_one_and_the_summary_says_so():
     embedding = er.embed(nx.disjoint_union(nx.balanced_tree(3, 4), nx.path_graph(9)))
     assert embedding.quality().greedy_routing == 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._jit import compiled
+from ..._jit import compiled, inlined
 from ..._typing import Array
 from ...hyperbolic.haversine import haversine_factors, haversine_terms
 
@@ -81,6 +81,35 @@ class Pairs:
         )
 
 
+@inlined
+def _list_partners(
+    graph: tuple[Array, Array],
+    sampler: tuple[Array, Array, Array, Array, Array],
+    points: Array,
+    i: int,
+    linked: Array,
+    partners: Array,
+    counts: Array,
+) -> tuple[int, int]:
+    """List the later neighbours of `i`, then sampled unlinked nodes; return where each part ends.
+
+    `counts` gets the number of pairs that each stands for, and `linked` marks the neighbours.
+    """
+    (indptr, indices), (ring, slot, offsets, weights, pattern) = graph, sampler
+    linked[i], links = i, 0
+    for k in range(indptr[i], indptr[i + 1]):
+        j = np.uint32(indices[k])
+        linked[j], partners[links], counts[links] = i, j, 1.0
+        links += int(j > i)
+    size = links
+    for k in range(offsets.shape[1]):
+        j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
+        # The pair can be drawn from either end, and j in proportion to its degree.
+        partners[size], counts[size] = j, weights[pattern[i], k] / (2 * points[j, 5])
+        size += linked[j] != i
+    return links, size
+
+
 @compiled
 def _sums(
     graph: tuple[Array, Array],
@@ -95,26 +124,16 @@ def _sums(
     first result holds a slope and an information for its depth, for its angle, and for the step
     that the gaps' sums take at it.
     """
-    (indptr, indices), (ring, slot, offsets, weights, pattern), n = graph, sampler, len(points)
+    n = len(points)
     sums, seam, moments = np.zeros((n, 6)), np.zeros(2), np.zeros(5)
     linked, floor = np.full(n, -1, np.int32), _SOFTENING * math.exp(threshold)
-    room = n + offsets.shape[1]
+    room = n + 2 * _PARTNERS
     partners, counts = np.empty(room, np.uint32), np.empty(room)
     coshes, turns, angles = np.empty(room), np.empty(room), np.empty(room)
     excesses, chances = np.empty(room), np.empty(room)
     # Each stage is a short loop over one node's partners, so that their waits for memory overlap.
     for i in range(n):
-        linked[i], links = i, 0
-        for k in range(indptr[i], indptr[i + 1]):
-            j = np.uint32(indices[k])
-            linked[j], partners[links], counts[links] = i, j, 1.0
-            links += int(j > i)
-        size = links
-        for k in range(offsets.shape[1]):
-            j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
-            # The pair can be drawn from either end, and j in proportion to its degree.
-            partners[size], counts[size] = j, weights[pattern[i], k] / (2 * points[j, 5])
-            size += linked[j] != i
+        links, size = _list_partners(graph, sampler, points, i, linked, partners, counts)
 
         for k in range(size):
             j = partners[k]

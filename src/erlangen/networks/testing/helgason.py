@@ -29,8 +29,6 @@ MAX_BOOTSTRAP_NODES = 5000
 _SHRINKAGE, _BANDWIDTH = 6.0, 0.008
 # A distance costs the square of the points, so larger graphs are sampled.
 _MOST_POINTS = 2000
-# Drawn angles scatter by this much around the observed ones, so that no two nodes coincide.
-_ANGULAR_NOISE = 0.03
 # Communities show in the harmonics of the angles, up to about this many of them.
 _HARMONICS = 64
 # The power of the largest harmonic that uniform angles seldom pass, once embedded and aligned.
@@ -76,16 +74,18 @@ class Overlay:
     def draw(self, rng: np.random.Generator) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Draw two graphs from one estimate of their common model.
 
-        The pooled estimate will not do if both graphs have communities: two embeddings set them at
-        different angles, so that pooling blurs them, and each fit blurs them again. The nodes of
-        one graph are then resampled with their links, which is the empirical graphon bootstrap.
-        Under the null either graph will do, and the one with the more even angles has more power.
+        If the angles are uniform but for chance, that is the mean of the two fitted models. If not,
+        the fits will not do: two embeddings set communities at different angles, so that pooling
+        blurs them, and each new fit blurs them again. The nodes of one graph are then resampled
+        with their links, which is the empirical graphon bootstrap. Under the null either graph
+        will do, and the one with the more even angles gives more power.
         """
-        powers = [_harmonic_power(density.theta) for density in self.densities]
-        if min(powers) > _CHANCE_POWER:
-            graph = self.graphs[np.argmin(powers)]
+        angles = [density.theta for density in self.densities]
+        if _harmonic_power(np.concatenate(angles)) > _CHANCE_POWER:
+            graph = self.graphs[np.argmin([concentration(theta, _HARMONICS) for theta in angles])]
             return _resample(graph, rng), _resample(graph, rng)
-        return self._draw_pooled(self.sizes[0], rng), self._draw_pooled(self.sizes[1], rng)
+        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
+        return _simulate(model, self.sizes[0], rng), _simulate(model, self.sizes[1], rng)
 
     def bootstrap(
         self,
@@ -105,18 +105,6 @@ class Overlay:
         )
         return np.concatenate(batches)
 
-    def _draw_pooled(self, n: int, rng: np.random.Generator) -> sparse.csr_array:
-        """Draw a graph on `n` nodes from the pooled density, by the mean of the two link rules."""
-        model = Model(*np.average(self.models, axis=0, weights=self.sizes))
-        r, theta = np.hstack([(density.r, density.theta) for density in self.densities])
-        if _harmonic_power(theta) > _CHANCE_POWER:
-            rows = rng.integers(r.size, size=n)
-            r, theta = _SHRINKAGE * r[rows], rng.normal(theta[rows], _ANGULAR_NOISE)
-        else:
-            # The model's own law fits. Resampling would add new lumps to those that chance made.
-            r, theta = draw_points(n, (model.exponent - 1) / 2, model.disc, rng)
-        return draw_links(r, theta, model.radius, model.temperature, rng)
-
 
 def _cloud(r: Array, theta: Array, rng: np.random.Generator) -> Cloud:
     rows = rng.permutation(r.size)[:_MOST_POINTS]
@@ -126,6 +114,11 @@ def _cloud(r: Array, theta: Array, rng: np.random.Generator) -> Cloud:
 def _resample(adjacency: sparse.csr_array, rng: np.random.Generator) -> sparse.csr_array:
     nodes = rng.integers(adjacency.shape[0], size=adjacency.shape[0])
     return adjacency[nodes][:, nodes]
+
+
+def _simulate(model: Model, n: int, rng: np.random.Generator) -> sparse.csr_array:
+    r, theta = draw_points(n, (model.exponent - 1) / 2, model.disc, rng)
+    return draw_links(r, theta, model.radius, model.temperature, rng)
 
 
 def _harmonic_power(theta: Array) -> float:
