@@ -137,6 +137,14 @@ def test_rows_may_dwell_in_a_direction_or_on_an_axis(n_places):
     assert er.detect(ring).verdict == "orbit"
 
 
+@pytest.mark.parametrize(("kappa", "count", "seed"), [(4, 600, 9), (2, 150, 18)])
+def test_a_crowded_arc_gets_no_weights_of_its_own(kappa, count, seed):
+    rng = np.random.default_rng([seed, 5])
+    case = cases.ring(rng, shape=([5, 6], 10), kappa=kappa, noise=0.01, n_points=count)
+    fit = er.detect(case.points, "SO(2)")
+    assert case.is_right(fit) or fit.verdict == "none"
+
+
 def test_the_period_of_a_texture_is_not_given_for_the_shift():
     case = cases.IMAGES["photograph shifted both ways"](np.random.default_rng(608))
     fit = er.detect(case.points, "T^2")

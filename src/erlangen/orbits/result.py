@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
+from .._checks import integer
 from .._errors import InputError
+from .._pvalues import check_level
 from .._typing import Array, Seed
 from ..groups import Group, Representation, Symmetry
 from .data.chunks import is_lazy, map_rows, pieces
@@ -172,10 +173,7 @@ class Result:
         0.2
         """
         self._single_orbit("uncertainty")
-        if not (isinstance(confidence_level, Real) and 0 < float(confidence_level) < 1):
-            raise InputError(
-                f"confidence_level must lie between 0 and 1; got {confidence_level!r}."
-            )
+        check_level(confidence_level, "confidence_level")
         if tracker := self._tracker(X, time):
             return self._with_warp(tracker.radii(confidence_level), confidence_level)
         return self._map(partial(Result._radii, level=confidence_level), X, ())
@@ -293,9 +291,7 @@ class Result:
         array([1., 1., 1.])
         """
         group = self._single_orbit("sample").orbit.group
-        if n < 0:
-            raise InputError(f"The number of points must be 0 or more; got {n}.")
-        return self.inverse_transform(group.sample(n, rng=rng))
+        return self.inverse_transform(group.sample(integer(n, "n", 0), rng=rng))
 
     def _action(self, method: str) -> Representation:
         if self.representation is None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._checks import integer
 from ..._errors import InputError
 from ..._random import as_generator
 from ..._typing import Array, Seed
@@ -113,9 +114,7 @@ def orbit_average(
     cloud = _in_order(points, column_names(action))
     if not isinstance(action, Fit | ClosestAlgebra):
         raise InputError("The action must be the result of detect or of closest_algebra.")
-    count = len(cloud) if n_samples is None else n_samples
-    if not isinstance(count, int | np.integer) or count < 0:
-        raise InputError(f"n_samples must be a whole number, 0 or more; got {count!r}.")
+    count = len(cloud) if n_samples is None else integer(n_samples, "n_samples", 0)
     rng = as_generator(rng)
     elements = _group(action).sample(count, rng=rng)
     starts = cloud[np.resize(rng.permutation(len(cloud)), count)]

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._checks import integer, positive
 from ..._errors import InputError
 from ..._parallel import seeded_map
+from ..._pvalues import check_level, resample_count
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...groups import Group
@@ -26,7 +27,6 @@ from ..propose.normals import VanishingPolynomials
 from .hollow import Hollow
 from .resampling import Resampler
 
-_MAX_RESAMPLES = 2_000_000
 _GUIDE_ROWS = 600  # of the first half, enough to choose where to look in the second
 _ORBIT_POINTS = 2048
 _PARTS = 2
@@ -183,14 +183,12 @@ def orbit_test(
 
 
 def _check(count: int, tolerance: Any, block_size: Any, level: Any, n_resamples: Any) -> None:
-    if tolerance is not None and not (isinstance(tolerance, Real) and float(tolerance) > 0):
-        raise InputError(f"tolerance must be a positive distance; got {tolerance!r}.")
-    if block_size is not None and not (isinstance(block_size, Integral) and int(block_size) > 0):
-        raise InputError(f"block_size must be a whole number of rows; got {block_size!r}.")
-    if not (isinstance(level, Real) and 0 < float(level) < 1):
-        raise InputError(f"confidence_level must lie between 0 and 1; got {level!r}.")
-    if not (isinstance(n_resamples, Integral) and 1 <= int(n_resamples) <= _MAX_RESAMPLES):
-        raise InputError(f"n_resamples must be 1 to {_MAX_RESAMPLES:,}; got {n_resamples!r}.")
+    if tolerance is not None:
+        positive(tolerance, "tolerance")
+    if block_size is not None:
+        integer(block_size, "block_size", 1)
+    check_level(level, "confidence_level")
+    resample_count(n_resamples)
     if count < 2 * MIN_POINTS * int(block_size or 1):
         units = f"blocks of {block_size} rows" if block_size else "rows"
         raise InputError(f"Too few points: {count}. Each half needs at least {MIN_POINTS} {units}.")

@@ -22,6 +22,7 @@ _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
 _BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
+_MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
 
 
@@ -185,7 +186,7 @@ class Finding(HeldOut):
             return "clusters"  # they touch, so that none stands apart
         if self.shared and not self.closed:  # the outliers are the rest of what it follows in part
             return "open" if dim == 1 else "patch"
-        return "minority" if self.shared and self.placement.inliers.mean() < 0.7 else None
+        return "minority" if self.shared and self.placement.inliers.mean() < _MOST else None
 
     @property
     def _is_motion(self) -> bool:
@@ -265,7 +266,7 @@ def best_of(findings: list[Finding]) -> Finding | None:
         larger = found.representation.dim > best.representation.dim
         if _standing(found, _CLEARLY_MORE + 2 * larger * found.score.error) > _standing(best):
             best = found
-    if best.objection or best.conclusive:
+    if best.objection:
         return best
     closer = (found for found in findings if _overrules(found, best))
     return max(closer, key=lambda found: found.score.value, default=best)
@@ -290,11 +291,15 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     That may be an open curve, a surface or layers, and with more harmonics it must be far closer.
     A far longer curve may just follow each turn of a cycle, if those keep within a narrow band.
     """
+    lead = found.score.value - loose.score.value
+    if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
+        return lead > _CLEARLY_MORE  # it follows the curve further than the arc does
     if found.objection == "open" and found.representation.dim <= loose.representation.dim:
-        return not loose.exact and found.score.value > loose.score.value + _CLEARLY_MORE
-    if found.score.value < loose.score.value + _FAR_MORE:
+        return not loose.exact and lead > _CLEARLY_MORE
+    if lead < _FAR_MORE:
         return False
     if loose.orbit.dim > 1:
         return found.objection == "sheet" and found.orbit.dim == loose.orbit.dim
     short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
-    return found.spans_cloud and (short or loose.cross_section.width > _BAND)
+    follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > _MOST
+    return follows and (short or loose.cross_section.width > _BAND)
