@@ -6,11 +6,12 @@ Usage: python benchmarks/orbit_large.py [--dask-gigabytes 10]
 import argparse
 import tempfile
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from measure import peak_memory, seconds
 from orbit_cases import angle_error
-from orbit_scaling import cloud
+from orbit_scaling import cloud, gappy, spikes
 from scipy import sparse
 from sklearn.decomposition import PCA
 
@@ -58,10 +59,38 @@ def single_cells(n_cells=100_000, n_genes=2000):
     )
 
 
+@contextmanager
+def two_workers():
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "2GB"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def agreement():
+    """Decode counts, and values with gaps, in memory and on a cluster."""
+    import dask.array as da
+
+    print()
+    for name, points in {"Counts": spikes(100_000), "30% missing": gappy(30_000)}.items():
+        here = er.detect(points)
+        with two_workers():
+            lazy = da.from_array(points, chunks=(len(points) // 7, -1))
+            there = er.detect(lazy)
+            turns = np.exp(1j * (there.transform(lazy).compute() - here.transform(points)))
+        print(
+            f"{name}, on Dask and in memory: {np.sum(here.inliers != there.inliers)} rows differ "
+            f"as inliers, and the angles by at most {np.abs(np.angle(turns)).max():.0e} radians."
+        )
+
+
 def beyond_memory(gigabytes):
     """Write a Zarr array, and decode it on two workers of 2 GB each."""
     import dask.array as da
-    from distributed import Client, LocalCluster
 
     truth = er.datasets.random_orbit("SO(2)", (1, 3, 5), n_features=100, rng=0)
     rows = 100_000  # 80 MB a chunk
@@ -72,12 +101,7 @@ def beyond_memory(gigabytes):
         return clean @ truth.frame.T + rng.normal(0, 0.01, (rows, 100))
 
     chunks = ((rows,) * round(gigabytes / 0.08), (100,))
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "2GB"}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        Client(cluster) as client,
-    ):
+    with tempfile.TemporaryDirectory() as folder, two_workers() as client:
         da.map_blocks(chunk, chunks=chunks, meta=np.empty((0, 100))).to_zarr(folder)
         points, start = da.from_zarr(folder), time.perf_counter()
         fit = er.detect(points, "SO(2)")
@@ -104,6 +128,7 @@ def main(argv=None):
     for row in INPUTS:
         beside_pca(*row)
     single_cells()
+    agreement()
     if options.dask_gigabytes:
         beyond_memory(options.dask_gigabytes)
 

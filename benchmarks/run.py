@@ -1,16 +1,26 @@
-"""Print every table of speed and scale in docs/benchmarks.md.
+"""Print every table of speed and scale.
 
-Usage: [LIEDETECT_SRC=checkout] python benchmarks/run.py [speed] [large] [scaling] [--only TEXT]
+Usage: [LIEDETECT_SRC=checkout] python benchmarks/run.py [TABLE ...] [--data FOLDER] [--only TEXT]
 """
 
 import argparse
 import importlib
 
+import networks_graspologic
 import orbit_large
+import orbit_real
 import orbit_speed
+import orbit_verdicts
 from measure import peak_memory, seconds
 
 AREAS = ["orbit", "estimators", "fields", "networks", "files", "command"]
+TABLES = ["speed", "verdicts", "real", "large", "graspologic", "scaling"]
+BRIEF = 1.0  # seconds: a briefer call is timed three times, and the least counts
+
+
+def least_seconds(call):
+    first = seconds(call)
+    return min(first, seconds(call), seconds(call)) if first < BRIEF else first
 
 
 def scaling(only):
@@ -23,7 +33,7 @@ def scaling(only):
                 times, peaks = [], []
                 for call in map(prepare, (size, 10 * size)):
                     peaks.append(peak_memory(call) / 1e6)  # this run is the warm-up too
-                    times.append(seconds(call))
+                    times.append(least_seconds(call))
                 print(
                     f"| {name} | {size:,} | {times[0]:.2g} | {times[1]:.3g} "
                     f"| {times[1] / times[0]:.1f}x | {peaks[0]:.0f} | {peaks[1]:.0f} |",
@@ -33,16 +43,20 @@ def scaling(only):
 
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["speed", "large", "scaling"])
+    parser.add_argument("tables", nargs="*", default=TABLES, help=" ".join(TABLES))
+    parser.add_argument("--data", help="the folder of real point clouds")
     parser.add_argument("--only", default="", help="a part of the names of the rows of scaling")
     options = parser.parse_args(argv)
     tables = {
         "speed": lambda: orbit_speed.main([]),
+        "verdicts": lambda: orbit_verdicts.main([]),
+        "real": lambda: orbit_real.main([options.data]) if options.data else print("Needs --data."),
         "large": lambda: orbit_large.main([]),
+        "graspologic": lambda: networks_graspologic.main([]),
         "scaling": lambda: scaling(options.only),
     }
     for name in options.tables:
-        print(f"\n## {name}\n")
+        print(f"\n## {name}\n", flush=True)
         tables[name]()
 
 

@@ -166,11 +166,11 @@ def test_the_search_tells_its_story(caplog):
     assert "From quadrics: SO(2) (1, 3)" in caplog.text
 
 
-def test_a_ring_stands_out_from_the_noise_of_many_columns():
-    rng = np.random.default_rng(0)
-    ring = measured.harmonics(rng.uniform(0, 2 * np.pi, 600), (1,))
-    points = np.pad(ring, [(0, 0), (0, 300)]) + rng.normal(0, 0.21, (600, 302))
-    assert str(er.detect(points).group) == "SO(2)"
+@pytest.mark.parametrize(("weights", "n", "noise"), [((1,), 300, 0.21), ((1, 2), 100, 0.11)])
+def test_a_ring_stands_out_from_the_noise_of_many_columns(weights, n, noise):
+    sample = random_orbit("SO(2)", weights, n_features=n, noise=noise, rng=0)
+    fit = er.detect(sample.points)
+    assert (fit.verdict, fit.representation) == ("orbit", sample.representation)
 
 
 def test_a_noisy_half_circle_is_an_open_curve():

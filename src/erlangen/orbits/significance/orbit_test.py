@@ -158,7 +158,7 @@ def orbit_test(
     held_out = np.arange(count) >= count // 2
     held_out = held_out if block_size else rng.permutation(held_out)
     training, testing = rows[~held_out], rows[held_out]
-    fit = detect(training, group, noise=noise, rng=rng)
+    fit = detect(training, group, noise=noise, rng=rng, progress=progress)
 
     measure = partial(_measure, fit, _hollow(fit, training, rng))
     size = max(_TASK_ENTRIES // rows.shape[1], 1)

@@ -291,6 +291,8 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     That may be an open curve, a surface or layers, and with more harmonics it must be far closer.
     A far longer curve may just follow each turn of a cycle, if those keep within a narrow band.
     """
+    if loose.traces_cloud and found.n_inliers < loose.n_inliers:
+        return False  # any gap is where it left rows out
     lead = found.score.value - loose.score.value
     if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
         return lead > _CLEARLY_MORE  # it follows the curve further than the arc does

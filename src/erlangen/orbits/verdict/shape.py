@@ -40,10 +40,12 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     """
     offsets = held.projections - held.projections.sum(axis=0) / len(held.projections)
     spread = widest(offsets) / held.orbit.radius
+    if held.width > 0.63 * spread:
+        return True
     # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
     outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
-    stands_out = held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
-    return outweighed or stands_out or held.width > 0.63 * spread
+    stands_out = held.width > max(1 / 3, 1.3 * held.noise)
+    return (outweighed or stands_out) and not (evident and held.isotropic)
 
 
 def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
