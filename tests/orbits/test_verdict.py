@@ -145,6 +145,14 @@ def test_a_crowded_arc_gets_no_weights_of_its_own(kappa, count, seed):
     assert case.is_right(fit) or fit.verdict == "none"
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_few_points_of_a_curve_are_not_the_torus_around_it(seed):
+    rng = np.random.default_rng(seed)
+    sample = random_orbit("SO(2)", (5, 7), n_points=100, rng=rng)
+    fit = er.detect(cases.bury(sample.clean, rng, 6, stretch=3, outliers=0.05))
+    assert fit.group in (None, er.groups.SO2)
+
+
 def test_the_period_of_a_texture_is_not_given_for_the_shift():
     case = cases.IMAGES["photograph shifted both ways"](np.random.default_rng(608))
     fit = er.detect(case.points, "T^2")

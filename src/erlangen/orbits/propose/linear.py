@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ...groups import Group, Symmetry
 from ..data.reduction import Components
@@ -10,11 +11,12 @@ from ..models.orbit import Orbit
 from ..verdict.finding import Finding
 from .algebras import likely_algebras
 from .subgroups import propose_spins, propose_transitive
-from .tori import propose_tori
+from .tori import propose_tori, tori_within
 from .trial import first_fit
 from .views import View
 
 _DISTORTION = 0.4  # in radii: as far as a point of a distorted ring may lie from the fit
+_FEW_ROWS = 500  # more show it by themselves if they lack a dimension
 _BETTER = 0.3  # nats a row, by which a second try at one representation must beat the first
 
 
@@ -70,6 +72,13 @@ class LinearOrbits:
                 for orbit, symmetry in propose_transitive(algebra, group):
                     yield from self._fitted(orbit, view, "Lie PCA", symmetry)
 
+    def _smaller(self, torus: Placement, view: View) -> Iterator[Finding]:
+        """Yield a subtorus. Few points on one seem to fill the torus, but for their phases."""
+        if len(view.points) <= _FEW_ROWS:
+            for orbit in islice(tori_within(torus.orbit, torus.points[torus.inliers]), 1):
+                if orbit.dim < torus.orbit.dim:
+                    yield from self._fitted(orbit, view, "quadrics")
+
     def _fitted(
         self, orbit: Orbit, view: View, proposal: str, symmetry: Symmetry | None = None
     ) -> Iterator[Finding]:
@@ -93,6 +102,8 @@ class LinearOrbits:
         if placement is not trial.placement or not placement.inliers.all():
             placement = converge(placement)
         finding = trial if placement is trial.placement else replace(trial, placement=placement)
+        if self.group is None and orbit.group.abelian and orbit.dim > 1:
+            yield from self._smaller(trial.placement, view)
         yield finding
         if not finding.undistorted and placement.inliers.mean() < 0.99:
             # The robust fit took the worst of a distortion for outliers.

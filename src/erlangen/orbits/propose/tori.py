@@ -93,11 +93,18 @@ def propose_tori(view: View, rank: int | None) -> Iterator[Orbit]:
     if len(scatter) > 1 and n_round >= len(scatter) - 1:
         phases = phases[:_ROWS]
         product = refine(Placement.near(_circles(points, phases), points, phases), max_steps=8)
-        standard = np.linalg.lstsq(product.orbit.matrix, (points - product.orbit.center).T)[0]
-        planes = np.ascontiguousarray(standard.T).view(complex)
-        scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
-        if scatter.max() < limit:
-            yield from _subtori(points, np.angle(planes), scatter, rank)
+        yield from tori_within(product.orbit, points, rank, limit)
+
+
+def tori_within(
+    orbit: Orbit, points: Array, rank: int | None = None, limit: float = _NO_CIRCLE
+) -> Iterator[Orbit]:
+    """Yield tori that turn the planes of a fitted one, if each radius scatters within `limit`."""
+    standard = np.linalg.lstsq(orbit.matrix, (points - orbit.center).T)[0]
+    planes = np.ascontiguousarray(standard.T).view(complex) / orbit.base.view(complex)
+    scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
+    if scatter.max() < limit:
+        yield from _subtori(points, np.angle(planes), scatter, rank)
 
 
 def _circles(points: Array, phases: Array) -> Orbit:
