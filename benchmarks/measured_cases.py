@@ -305,6 +305,12 @@ def _cell_types(rng):
     return rng.poisson(shares @ types * rng.lognormal(0, 0.4, (count, 1)))
 
 
+def _genotypes(rng):
+    frequencies = rng.beta(0.5, 0.5, (k := rng.integers(2, 6), 300))
+    ancestries = rng.dirichlet(np.full(k, rng.choice([0.1, 0.5])), rng.choice([100, 400, 1500]))
+    return rng.binomial(2, ancestries @ frequencies)
+
+
 def _tree(rng):
     count, n = _size(rng)
     arms = rng.standard_normal((rng.integers(3, 6), n))
@@ -323,6 +329,7 @@ LOOK_ALIKES = {
         "7 to 24 clusters": _many_clusters,
         "word vectors": _words,
         "counts of cell types": _cell_types,
+        "admixed genotypes": _genotypes,
         "branches": _tree,
     }.items()
 }

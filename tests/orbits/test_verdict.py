@@ -37,6 +37,8 @@ def test_one_sample_of_each_condition(name):
         pytest.param("smooth random path", 618, id="an arc leaves no structure unexplained"),
         pytest.param("single cells", 607, id="large counts are overdispersed"),
         pytest.param("20 to 25 points", 624, id="few rows fit some relation by luck"),
+        pytest.param("admixed genotypes", 2, id="many harmonics follow heavy noise"),
+        pytest.param("admixed genotypes", 11, id="a ring needs a second axis"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
         pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),

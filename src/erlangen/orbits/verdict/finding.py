@@ -127,6 +127,9 @@ class Finding(HeldOut):
         # The corners of a cube lie on a sphere, so twice 2^dim points prove nothing.
         if dim > 1 and count < (8 if self.exact else 40) * 2**dim:
             return "blob"
+        # Where noise outweighs the orbit it also orders the rows, and many harmonics follow it.
+        if self.scatter > 1 and count < 16 * self.representation.dim:
+            return "blob"
         if self.margin.value < SIGNIFICANT * self.margin.error + _SEARCH_GAIN / count:
             return "blob"
         evident = self.margin.value > 3 * SIGNIFICANT * self.margin.error

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.neighbors import median, nearest, spacing, squared_distances
-from .residuals import ROWS, HeldOut, widest, widest_axes
+from .residuals import ROWS, HeldOut, widest_axes
 
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
 
@@ -39,8 +39,9 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     columns even noise has a wide direction, which is no fault of an `evident` orbit.
     """
     offsets = held.projections - held.projections.sum(axis=0) / len(held.projections)
-    spread = widest(offsets) / held.orbit.radius
-    if held.width > 0.63 * spread:
+    # An orbit turns in a plane at least, so its second axis counts.
+    variance = np.linalg.eigvalsh(offsets.T @ offsets)[-2] / len(offsets) / held.orbit.radius**2
+    if held.width**2 > 0.4 * variance:
         return True
     # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
     outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
