@@ -92,14 +92,10 @@ class SeriesOrbits:
         radii = np.median(nearest(points[:200], points, 49)[1], axis=0)
         return float(np.log(4) / np.log(radii[48] / radii[12] + 1e-9))
 
-    @cached_property
+    @property
     def _slack(self) -> float:
-        """A series cut short errs by about a step where the rows are sparse; this is in radii."""
-        points = self._leading(self.cloud.core[:_RING_ROWS])
-        if len(points) >= 800:
-            return 0.1
-        radius = np.sqrt(np.median(np.vecdot(points, points)))
-        return float(np.quantile(spacing(points, 1, 300), 0.85) / radius)
+        """How far, in radii, a series cut short may err at an inlier; far, if no row is lonely."""
+        return 0.1 if self._has_outliers else 0.4
 
     @cached_property
     def _has_outliers(self) -> bool:

@@ -304,7 +304,8 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     if lead < _FAR_MORE:
         return False
     if loose.orbit.dim > 1:
-        return found.objection in ("sheet", "strands") and found.orbit.dim <= loose.orbit.dim
+        covered = found.objection == "sheet" and not loose.single_valued
+        return (covered or found.objection == "strands") and found.orbit.dim <= loose.orbit.dim
     short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
     follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > _MOST
     return follows and (short or loose.cross_section.width > _BAND)
