@@ -92,10 +92,13 @@ class SeriesOrbits:
         radii = np.median(nearest(points[:200], points, 49)[1], axis=0)
         return float(np.log(4) / np.log(radii[48] / radii[12] + 1e-9))
 
-    @property
+    @cached_property
     def _slack(self) -> float:
-        """How far, in radii, a series cut short may err at an inlier; far, if no row is lonely."""
-        return 0.1 if self._has_outliers else 0.4
+        """How far, in radii, a series cut short may err at an inlier: a long step at least."""
+        points = self._leading(self.cloud.core[:_RING_ROWS])
+        radius = np.sqrt(median(np.vecdot(points, points)))
+        step = float(np.quantile(spacing(points, 1, 300), 0.85) / radius)
+        return max(step, 0.1 if self._has_outliers else 0.4)
 
     @cached_property
     def _has_outliers(self) -> bool:

@@ -101,8 +101,8 @@ def tori_within(
 ) -> Iterator[Orbit]:
     """Yield tori that turn the planes of a fitted one, if each radius scatters within `limit`."""
     standard = np.linalg.lstsq(orbit.matrix, (points - orbit.center).T)[0]
-    planes = np.ascontiguousarray(standard.T).view(complex) / orbit.base.view(complex)
-    scatter = np.median((np.abs(planes) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
+    planes, radii = np.ascontiguousarray(standard.T).view(complex), np.abs(orbit.base.view(complex))
+    scatter = np.median((np.abs(planes) / (radii + 1e-12) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12
     if scatter.max() < limit:
         yield from _subtori(points, np.angle(planes), scatter, rank)
 
