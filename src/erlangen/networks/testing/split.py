@@ -11,8 +11,11 @@ from .blocks import MOST_BLOCK_DEGREE, Source, block_size
 from .evidence import LEAST_SPREAD, Contrast, Evidence, aspects
 from .fitted import compare_fits
 
-# With 256 shuffles the benchmarks show no more power. Dense blocks cost more, and get fewer.
-_SHUFFLES, _LEAST_SHUFFLES = 96, 64
+# Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
+_SHUFFLES, _LEAST_SHUFFLES = 256, 64
+# Blocks of up to this many nodes lose no power with fewer shuffles, unless weights or directions
+# add their features.
+_SMALL_BLOCK, _SMALL_SHUFFLES = 64, 96
 # A slope is only a correction, so a few of the shuffles measure it well enough.
 _SHUFFLES_PER_SLOPE = 8
 # The work is cut by its size alone, so that the random streams do not depend on the workers.
@@ -36,7 +39,10 @@ def split_test(
     tasks = min(
         1 + max(len(source.links.edges) for source in sources) // _EDGES_PER_TASK, _MOST_TASKS
     )
-    shuffles = int(min(_SHUFFLES, _LEAST_SHUFFLES / cost)) // tasks
+    links = sources[0].links
+    plain = not (links.ranks.size or links.flows.size)
+    most = _SMALL_SHUFFLES if plain and size <= _SMALL_BLOCK else _SHUFFLES
+    shuffles = int(min(most, _LEAST_SHUFFLES / cost)) // tasks
     cuts = seeded_map(
         partial(_cut, shuffles=shuffles, size=size, density=density),
         [source for source in sources for _ in range(tasks)],
