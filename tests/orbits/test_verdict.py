@@ -12,6 +12,8 @@ from scipy.stats import multivariate_normal
 
 import erlangen as er
 from erlangen.datasets import random_orbit
+from erlangen.orbits.inference.fourier import CIRCLE
+from erlangen.orbits.inference.gauss_newton import Placement, refine
 from erlangen.orbits.verdict.order import cyclic_order
 
 CONDITIONS = measured.COLUMNS | measured.RINGS | measured.BENT | measured.LOOK_ALIKES
@@ -31,21 +33,27 @@ def test_one_sample_of_each_condition(name):
         pytest.param("autoregression", 105, id="a lone long step"),
         pytest.param("autoregression", 102, id="no bending through thick noise"),
         pytest.param("figure-eight", 101, id="a crossing smoothed into two bends"),
-        pytest.param("figure-eight", 103, id="a likelier noise model has a veto"),
-        pytest.param("counts of cell types", 104, id="a filled middle"),
         pytest.param("counts of cell types", 615, id="three clusters that touch"),
         pytest.param("smooth random path", 618, id="an arc leaves no structure unexplained"),
         pytest.param("single cells", 607, id="large counts are overdispersed"),
         pytest.param("20 to 25 points", 624, id="few rows fit some relation by luck"),
         pytest.param("admixed genotypes", 2, id="many harmonics follow heavy noise"),
         pytest.param("admixed genotypes", 11, id="a ring needs a second axis"),
+        pytest.param("7 to 24 clusters", 919, id="a torus through tight clusters"),
+        pytest.param("7 to 24 clusters", 908, id="clusters must predict each other"),
+        pytest.param("autoregression", 900, id="a filled middle"),
+        pytest.param("admixed genotypes", 906, id="a series must be nearly closed"),
+        pytest.param("admixed genotypes", 919, id="a long step among few rows"),
+        pytest.param("clusters", 900, id="six clusters are too few"),
+        pytest.param("random walk", 901, id="links must lead round"),
+        pytest.param("curved sheet", 914, id="a likelier noise model has a veto"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
         pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),
     ],
 )
 def test_hard_cases(name, seed):
-    case = CONDITIONS[name](np.random.default_rng(seed))
+    case = (CONDITIONS | cases.NONE)[name](np.random.default_rng(seed))
     assert case.is_right(er.detect(case.points, case.group))
 
 
@@ -153,6 +161,14 @@ def test_few_points_of_a_curve_are_not_the_torus_around_it(seed):
     sample = random_orbit("SO(2)", (5, 7), n_points=100, rng=rng)
     fit = er.detect(cases.bury(sample.clean, rng, 6, stretch=3, outliers=0.05))
     assert fit.group in (None, er.groups.SO2)
+
+
+@pytest.mark.parametrize("orthogonal", [False, True])
+def test_refining_keeps_the_slack(orthogonal):
+    points = measured.harmonics(np.arange(100) * np.pi / 50, (1,))
+    points[:5] *= 1.1
+    start = Placement.nearest(CIRCLE.orbit, points, slack=0.3)
+    assert refine(start, orthogonal=orthogonal).inliers.all()
 
 
 def test_the_period_of_a_texture_is_not_given_for_the_shift():

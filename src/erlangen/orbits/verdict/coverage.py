@@ -15,6 +15,7 @@ from ..models.volume import ball_log_volume, standard_log_volume
 _PROBES = 1024
 _FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hole, and never
 _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
+_CLUMP = 0.05  # in radii: rows this close count as one place
 _SCREEN = 256  # points; they leave 8% of the balls of the finest size empty
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
@@ -106,6 +107,8 @@ class Probes:
             squared_distances(scaled[: 48 * max(self.dim, 2)], others, np.float32)
             for others in (scaled, self.points / unit)
         )
+        if np.mean(to_points < _CLUMP**2) > 1 / (8 * 2**self.dim):
+            return True  # so few clumps lie on some orbit, whose growth they then share
         few = min(6, len(projections) - 1)
         inner = max(
             median(np.partition(to_points[:32], few, axis=1)[:, few]),

@@ -16,7 +16,6 @@ from .coverage import Probes
 from .residuals import THIN, HeldOut
 from .structure import SIGNIFICANT, Estimate
 
-_SEARCH_GAIN = 6.0  # nats in all that the best of thousands of possible orbits gains by chance
 _HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of an arc
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
@@ -130,12 +129,10 @@ class Finding(HeldOut):
         # Where noise outweighs the orbit it also orders the rows, and many harmonics follow it.
         if self.scatter > 1 and count < 16 * self.representation.dim:
             return "blob"
-        if self.margin.value < SIGNIFICANT * self.margin.error + _SEARCH_GAIN / count:
+        if self.margin.value < SIGNIFICANT * self.margin.error:
             return "blob"
         evident = self.margin.value > 3 * SIGNIFICANT * self.margin.error
         if shape.leaves_a_direction(self, evident=evident):
-            return "blob"
-        if shape.has_idle_part(self, rigid=bool(self.symmetry)):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
         planar_or_rough = self.inside.shape[1] == 2 or not self.exact

@@ -43,22 +43,7 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     variance = np.linalg.eigvalsh(offsets.T @ offsets)[-2] / len(offsets) / held.orbit.radius**2
     if held.width**2 > 0.4 * variance:
         return True
-    # Residuals larger than the orbit must be mere noise, and not patterns that neighbours share.
-    outweighed = held.scatter > 1 and not held.single_valued and held.inside.shape[1] > 2
-    stands_out = held.width > max(1 / 3, 1.3 * held.noise)
-    return (outweighed or stands_out) and not (evident and held.isotropic)
-
-
-def has_idle_part(held: HeldOut, *, rigid: bool) -> bool:
-    """Whether the group is larger than need be, as some direction of it moves only noise.
-
-    A `rigid` orbit has no weak harmonics, so none of its axes may be as thin as the noise.
-    """
-    orbit, deviation = held.orbit, held.noise * held.orbit.radius
-    if orbit.dim == 1:
-        return False
-    too_thin = rigid and orbit.semiaxes[-1] < 2 * deviation
-    return bool(orbit.speeds[0] < 2.5 * deviation or too_thin)
+    return held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
 
 
 class CrossSection(NamedTuple):
