@@ -11,7 +11,7 @@ from .._typing import Array
 from ..files import PointCloud
 from ..files.coordinates import write_table
 from ..groups import Group
-from ..orbits.data.neighbors import outlier_cut
+from ..orbits.data.bulk import outlier_cut
 from ..orbits.fit import Fit
 from ..plotting.shapes import share_rows
 from .terminal import warn

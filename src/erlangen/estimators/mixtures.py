@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .._neighbors import nearest, squared_distances
 from .._typing import Array
 from ..orbits.data.chunks import pieces
-from ..orbits.data.neighbors import nearest, squared_distances
 from ..orbits.fit import Fit
 from ..orbits.inference.fourier import HomogeneousSpace
 from ..orbits.inference.kernels import likeliest_width

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 
+from .._neighbors import squared_distances
 from .._typing import Array
 
 # Penalties, relative to the largest eigenvalue of the normal equations. Below these lies rounding.
@@ -88,17 +89,9 @@ class Ridge:
         return np.tensordot(self._eigenvectors, moments, 1)
 
 
-def _squared_distances(first: Array, second: Array) -> Array:
-    """Return the squared distance from each of some points to each of others."""
-    squares = first @ (-2 * second.T)
-    squares += (first**2).sum(axis=1)[:, None]
-    squares += (second**2).sum(axis=1)
-    return np.maximum(squares, 0, out=squares)
-
-
 def inverse_multiquadric(first: Array, second: Array) -> Array:
     """Return ``(1 + |a - b|^2)^(-1/2)`` for each of some points a and each of others b."""
-    values = _squared_distances(first, second)
+    values = squared_distances(first, second)
     values += 1
     return np.reciprocal(np.sqrt(values, out=values), out=values)
 
@@ -135,7 +128,7 @@ def covering_points(points: Array, count: int) -> Array:
     those before it, so that the tails are covered too.
     """
     chosen = np.sort(np.unique(points[: count // 2], axis=0, return_index=True)[1]).tolist()
-    gaps = _squared_distances(points, points[chosen]).min(axis=1)
+    gaps = squared_distances(points, points[chosen]).min(axis=1)
     norms = (points**2).sum(axis=1)
     while len(chosen) < count and gaps.max() > 1e-10:
         chosen.append(far := int(gaps.argmax()))

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from .._neighbors import closest
 from .._typing import Array
 from ..groups import Symmetry
+from .data.bulk import outlier_cut
 from .data.chunks import pieces, sum_rows
-from .data.neighbors import closest, outlier_cut
 from .data.sample import Sample
 from .data.span import Span
 from .evidence import Evidence

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError
+from .._neighbors import nearest
 from .._typing import Array
+from .data.bulk import median
 from .data.columns import (
     FEW_COLUMNS,
     MAX_TESTED,
@@ -21,7 +23,6 @@ from .data.columns import (
     standardize,
 )
 from .data.imputation import impute
-from .data.neighbors import median, nearest
 from .data.reduction import Components
 from .data.sample import Sample
 from .models.noise import noise_named

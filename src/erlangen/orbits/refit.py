@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from .._typing import Array
-from .data.neighbors import outlier_cut
+from .data.bulk import outlier_cut
 from .data.sample import Sample
 from .inference.all_rows import in_input, measure_pass
 from .inference.columns import columns_differ, fit_normal, regress, resized

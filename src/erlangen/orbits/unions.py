@@ -11,7 +11,7 @@ from .._progress import reporting
 from .._typing import Array, Seed
 from ..groups import Group, Torus
 from .assemble import orbit_fit
-from .data.neighbors import outlier_cut
+from .data.bulk import outlier_cut
 from .data.observations import Observations
 from .data.pieces import separate_pieces
 from .data.sample import Sample

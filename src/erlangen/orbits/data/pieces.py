@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
-from .neighbors import nearest
 
 _LEVELS = (4, 6, 9, 14, 20)  # mutual neighbours; random points of a curve need about twenty
 _SAME = 0.93  # a piece is the same at the next level if it makes up this much of its successor

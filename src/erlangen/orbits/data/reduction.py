@@ -8,8 +8,8 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
+from .bulk import median
 from .chunks import pieces
-from .neighbors import median
 
 MAX_COMPONENTS = 200  # room for every harmonic of SO(3) up to degree 4
 _NUMERICAL_RANK = 1e-13  # of the top variance; an eigensolver resolves no less

@@ -6,8 +6,8 @@ from typing import cast
 import numpy as np
 
 from ..._typing import Array
+from ..data.bulk import outlier_cut
 from ..data.columns import independent_columns
-from ..data.neighbors import outlier_cut
 from ..models.model import Model
 from ..models.noise import Gaussian
 from ..models.orbit import Orbit, with_constant

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._neighbors import closest
 from ..._typing import Array
-from ..data.neighbors import closest
 from ..models.noise import Moments, Noise
 from ..models.orbit import Orbit
 from ..models.priors import Grid, Prior

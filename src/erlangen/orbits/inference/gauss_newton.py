@@ -8,7 +8,7 @@ import numpy as np
 from ..._typing import Array
 from ...groups.linalg import polar
 from ...groups.stabilizer import moduli
-from ..data.neighbors import outlier_cut
+from ..data.bulk import outlier_cut
 from ..models.orbit import Orbit, inverse_gram, with_constant
 from .descent import descend
 from .metric import Metric, dot

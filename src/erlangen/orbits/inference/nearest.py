@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._neighbors import closest, nearest, squared_distances
 from ..._typing import Array
-from ..data.neighbors import closest, median, nearest, squared_distances
+from ..data.bulk import median
 from ..models.orbit import Orbit
 from .descent import ROUGH, descend, newton_step
 

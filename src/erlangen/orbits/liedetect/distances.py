@@ -8,11 +8,11 @@ import numpy as np
 
 from ..._checks import integer
 from ..._errors import InputError
+from ..._neighbors import nearest
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...groups import Group
 from ..data.chunks import map_rows
-from ..data.neighbors import nearest
 from ..data.observations import as_points, column_names, column_order
 from ..fit import Fit
 from .closest import ClosestAlgebra

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
-from ..data.neighbors import nearest
 from .orbit import Orbit
 
 

@@ -7,9 +7,10 @@ from itertools import islice
 
 import numpy as np
 
+from ..._neighbors import nearest, spacing, squared_distances
 from ..._typing import Array
 from ...groups import Group, Representation, Torus
-from ..data.neighbors import median, nearest, outlier_cut, spacing, squared_distances
+from ..data.bulk import median, outlier_cut
 from ..data.reduction import Components
 from ..inference.kernels import kernel_log_sums, likeliest_width
 from ..models.orbit import with_constant

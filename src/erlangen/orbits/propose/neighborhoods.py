@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..._neighbors import closest, nearest, squared_distances
 from ..._typing import Array
-from ..data.neighbors import closest, nearest, squared_distances
 
 
 def diffusion_coordinates(points: Array, n_neighbors: int, n_functions: int) -> Array:

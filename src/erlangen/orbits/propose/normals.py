@@ -4,8 +4,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
-from ..data.neighbors import nearest
 from ..inference.monomials import monomial_factors, monomial_values
 
 _FLATTEST = 0.04  # an ellipsoid with axes beyond 5 to 1 in whitened coordinates is a cylinder

@@ -11,9 +11,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
 from ...groups import SO2, lattice, phasors
-from ..data.neighbors import nearest
 
 MEDIAN_CHI2 = 0.455  # the median of the square of a standard normal variable
 CONVINCING = 3.0  # a relation's variance over what the noise explains

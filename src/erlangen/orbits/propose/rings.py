@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..._neighbors import squared_distances
 from ..._typing import Array
 from ...groups import SO2
-from ..data.neighbors import squared_distances
 from ..inference.em import Mixture
 from ..inference.fourier import CIRCLE, FourierBasis
 from ..inference.harmonics import arc_angles, even_angles

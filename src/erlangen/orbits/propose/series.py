@@ -7,9 +7,10 @@ from itertools import islice
 
 import numpy as np
 
+from ..._neighbors import nearest, spacing
 from ..._typing import Array
 from ...groups import SO2, Group
-from ..data.neighbors import median, nearest, spacing
+from ..data.bulk import median
 from ..data.reduction import Components
 from ..inference.bending import bend, held_series
 from ..inference.fourier import CIRCLE, SPHERE, HomogeneousSpace, has_fourier_basis

@@ -6,8 +6,9 @@ whatever map lies between the group and the data (compare Wiskott and Sejnowski'
 
 import numpy as np
 
+from ..._neighbors import spacing, squared_distances
 from ..._typing import Array
-from ..data.neighbors import median, spacing, squared_distances
+from ..data.bulk import median
 from ..data.timeline import Timeline, gaussian_window
 from .neighborhoods import cell_means
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...groups.stabilizer import degenerations, moduli
-from ..data.neighbors import median
+from ..data.bulk import median
 from ..inference.gauss_newton import Placement, refine
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding

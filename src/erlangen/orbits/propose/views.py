@@ -7,8 +7,9 @@ from itertools import zip_longest
 
 import numpy as np
 
+from ..._neighbors import spacing
 from ..._typing import Array
-from ..data.neighbors import median, outlier_cut, spacing
+from ..data.bulk import median, outlier_cut
 from ..data.reduction import GAP, Components, mean_squares
 from .algebras import Algebras, polynomials
 from .liepca import MAX_DIM

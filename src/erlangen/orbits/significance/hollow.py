@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..._neighbors import closest, squared_distances
 from ..._typing import Array
-from ..data.neighbors import closest, squared_distances
 
 _ANCHORS = 40  # on each stretch; the midpoints number their square
 _SHARES = (0.44, 0.35, 0.22, 0.08)  # of the points: long stretches suit little noise

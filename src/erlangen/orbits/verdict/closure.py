@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
-from ..data.neighbors import median, nearest
+from ..data.bulk import median
 from ..data.pieces import chains
 from ..inference.fourier import CIRCLE, smoothest
 from ..models.orbit import inverse_gram, with_constant

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._neighbors import closest, nearest, squared_distances
 from ..._typing import Array
 from ...groups import phasors
-from ..data.neighbors import closest, median, nearest, squared_distances
+from ..data.bulk import median
 from ..inference.metric import Metric
 from ..models.orbit import Orbit
 from ..models.volume import ball_log_volume, standard_log_volume
@@ -107,7 +108,7 @@ class Probes:
             squared_distances(scaled[: 48 * max(self.dim, 2)], others, np.float32)
             for others in (scaled, self.points / unit)
         )
-        if np.mean(to_points < _CLUMP**2) > 1 / (8 * 2**self.dim):
+        if np.mean(to_points < _CLUMP**2) - 1 / len(scaled) > 1 / (8 * 2**self.dim):
             return True  # so few clumps lie on some orbit, whose growth they then share
         few = min(6, len(projections) - 1)
         inner = max(

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._neighbors import nearest
 from ..._typing import Array
-from ..data.neighbors import nearest
 from ..inference.gauss_newton import Placement
 from ..inference.nearest import EXACT
 from ..models.orbit import Orbit, with_constant

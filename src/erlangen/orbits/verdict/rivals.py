@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..._neighbors import closest, squared_distances
 from ..._typing import Array
-from ..data.neighbors import closest, squared_distances
 from ..models.orbit import inverse_gram
 from ..models.priors import normalize
 from ..models.volume import ball_log_volume

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._neighbors import nearest, spacing, squared_distances
 from ..._typing import Array
-from ..data.neighbors import median, nearest, spacing, squared_distances
+from ..data.bulk import median
 from .residuals import ROWS, HeldOut, widest_axes
 
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one

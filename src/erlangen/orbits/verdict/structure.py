@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._neighbors import squared_distances
 from ..._typing import Array
-from ..data.neighbors import squared_distances
 from ..inference.kernels import kernel_log_sums
 from ..models.orbit import inverse_gram, with_constant
 from .residuals import ROWS, HeldOut
