@@ -10,6 +10,7 @@ import liedetect
 import measured_cases
 import numpy as np
 import orbit_cases
+import other_cases
 import recording_cases
 import unseen_cases
 from threadpoolctl import threadpool_limits
@@ -22,6 +23,7 @@ TABLES = {
         (orbit_cases, "CLEAN RAW UNNAMED SPACES INVARIANT NONE IMAGES"),
         (measured_cases, "COLUMNS RINGS BENT LOOK_ALIKES"),
         (recording_cases, "RECORDINGS APERIODIC"),
+        (other_cases, "OTHERS"),
         (unseen_cases, "UNSEEN"),
     ]
     for name in names.split()
