@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 from measured_cases import harmonics, refused
+from orbit_cases import bury, photograph
 from scipy.integrate import solve_ivp
 from scipy.special import expit
-from sklearn.datasets import load_digits, make_moons
+from sklearn.datasets import load_digits, make_moons, make_s_curve
 
 
 def _in_space(points, rng):
@@ -73,6 +74,76 @@ def _rectified(rng):
     return states
 
 
+def _place_cells(rng):
+    offsets = rng.random((_count(rng), 1, 2)) - rng.random((rng.choice([20, 60]), 2))
+    fields = np.exp(-0.5 * np.vecdot(offsets, offsets) / rng.uniform(0.1, 0.3) ** 2)
+    return rng.poisson(rng.uniform(3, 15) * fields + 0.1)
+
+
+def _decisions(rng):
+    """Cells whose rates ramp with time, and with the evidence for one of two choices."""
+    times = rng.random(_count(rng))
+    evidence = times**2 * rng.choice([-1, 1], len(times)) + rng.normal(0, 0.1, len(times))
+    return rng.poisson(np.exp(1 + np.c_[times, evidence] @ rng.normal(0, 0.8, (2, 40))))
+
+
+def _yields(rng):
+    """Nelson and Siegel's curves, whose three factors drift."""
+    years = np.array([0.25, 0.5, 1, 2, 3, 5, 7, 10, 20, 30]) / 2
+    slope = (1 - np.exp(-years)) / years
+    factors = rng.normal(0, [0.1, 0.15, 0.3], (_count(rng), 3)).cumsum(axis=0)
+    curves = 4 + factors @ [np.ones(10), slope, slope - np.exp(-years)]
+    return curves + rng.normal(0, 0.03, curves.shape)
+
+
+def _cytometry(rng):
+    markers = rng.choice([1.0, 4.0, 6.0], (k := rng.integers(3, 15), rng.integers(4, 20)))
+    logs = markers[rng.choice(k, _count(rng), p=rng.dirichlet(np.ones(k)))]
+    return np.exp(rng.normal(logs, 0.4)) + rng.normal(0, 3, logs.shape)
+
+
+def _arm(rng):
+    """The positions of the joints of a planar arm, each of which turns by less than half."""
+    ranges = rng.uniform(1, 2.8, rng.integers(1, 4))
+    angles = ranges * rng.random((_count(rng), len(ranges)))
+    joints = np.exp(1j * angles.cumsum(axis=1)).cumsum(axis=1).view(float)
+    return joints + rng.normal(0, 0.02, joints.shape)
+
+
+def _documents(rng):
+    topics = rng.dirichlet(20 / np.arange(1, 301), rng.integers(3, 12))
+    shares = rng.dirichlet(np.full(len(topics), 0.3), _count(rng))
+    return rng.poisson(shares @ topics * rng.lognormal(5.5, 0.5, (len(shares), 1)))
+
+
+def _bent_sheet(rng):
+    return bury(make_s_curve(_count(rng), random_state=rng.integers(2**31))[0], rng, noise=0.03)
+
+
+def _patches(rng):
+    windows = np.lib.stride_tricks.sliding_window_view(photograph(rng), (6, 6))
+    return rng.choice(windows.reshape(-1, 36), _count(rng), replace=False)
+
+
+def _discs(rng):
+    """Images of a disc that moves along a line and changes its size."""
+    x, y = np.mgrid[-1:1:20j, -1:1:20j]
+    places, radii = rng.uniform([-0.5, 0.3], [0.5, rng.uniform(0.3, 0.5)], (_count(rng), 2)).T
+    edges = radii[:, None, None] - np.hypot(x - places[:, None, None], y)
+    return np.tanh(10 * edges) + rng.normal(0, 0.05, edges.shape)
+
+
+def _epidemics(rng):
+    """The course of an outbreak, for many rates of infection."""
+    rates = rng.uniform(0.3, 1.0, _count(rng))
+    susceptible, infected, course = np.ones(len(rates)), np.full(len(rates), 1e-3), []
+    for _ in range(50):
+        new = rates * susceptible * infected
+        susceptible, infected = susceptible - new, 0.8 * infected + new
+        course.append(new)
+    return rng.poisson(rng.choice([300, 3000]) * np.transpose(course))
+
+
 OTHERS = {
     name: partial(refused, make=make)
     for name, make in {
@@ -86,5 +157,15 @@ OTHERS = {
         "answers to a test": _answers,
         "dose-response curves": _doses,
         "a rectifier network of a blob": _rectified,
+        "place cells in an arena": _place_cells,
+        "ramps to two choices": _decisions,
+        "yield curves": _yields,
+        "cytometry": _cytometry,
+        "an arm with limited joints": _arm,
+        "counts of words in documents": _documents,
+        "an S-shaped sheet": _bent_sheet,
+        "patches of a photograph": _patches,
+        "a disc that slides and grows": _discs,
+        "epidemic curves": _epidemics,
     }.items()
 }

@@ -7,96 +7,78 @@ from functools import partial
 
 import numpy as np
 from measured_cases import refused
-from orbit_cases import bury, photograph
-from sklearn.datasets import make_s_curve
+from orbit_cases import bury
 
 
 def _count(rng):
     return int(rng.choice([100, 400, 1500]))
 
 
-def _place_cells(rng):
-    offsets = rng.random((_count(rng), 1, 2)) - rng.random((rng.choice([20, 60]), 2))
-    fields = np.exp(-0.5 * np.vecdot(offsets, offsets) / rng.uniform(0.1, 0.3) ** 2)
-    return rng.poisson(rng.uniform(3, 15) * fields + 0.1)
+def _reaches(rng):
+    """Motor cells tuned to the velocity of a hand, which fills a disc."""
+    velocities = rng.normal(0, 1, (_count(rng), 2))
+    drives = 0.5 + velocities @ rng.standard_normal((2, rng.choice([20, 80])))
+    return rng.poisson(rng.uniform(2, 10) * np.logaddexp(0, drives))
 
 
-def _decisions(rng):
-    """Cells whose rates ramp with time, and with the evidence for one of two choices."""
-    times = rng.random(_count(rng))
-    evidence = times**2 * rng.choice([-1, 1], len(times)) + rng.normal(0, 0.1, len(times))
-    return rng.poisson(np.exp(1 + np.c_[times, evidence] @ rng.normal(0, 0.8, (2, 40))))
+def _tones(rng):
+    """Auditory cells tuned to the pitch of a tone, and driven by its loudness."""
+    pitches, levels = rng.random((2, _count(rng), 1))
+    tuning = np.exp(-0.5 * ((pitches - rng.random(40)) / (0.05 + 0.15 * levels)) ** 2)
+    return rng.poisson(0.3 + 15 * levels * tuning)
 
 
-def _yields(rng):
-    """Nelson and Siegel's curves, whose three factors drift."""
-    years = np.array([0.25, 0.5, 1, 2, 3, 5, 7, 10, 20, 30]) / 2
-    slope = (1 - np.exp(-years)) / years
-    factors = rng.normal(0, [0.1, 0.15, 0.3], (_count(rng), 3)).cumsum(axis=0)
-    curves = 4 + factors @ [np.ones(10), slope, slope - np.exp(-years)]
-    return curves + rng.normal(0, 0.03, curves.shape)
+def _maze(rng):
+    """Place cells along the stem and the two arms of a T."""
+    places, fields = (
+        rng.choice([1, -1, 1j], count) * rng.random(count) for count in (_count(rng), 50)
+    )
+    return rng.poisson(0.1 + 8 * np.exp(-0.5 * (np.abs(places[:, None] - fields) / 0.2) ** 2))
 
 
-def _cytometry(rng):
-    markers = rng.choice([1.0, 4.0, 6.0], (k := rng.integers(3, 15), rng.integers(4, 20)))
-    logs = markers[rng.choice(k, _count(rng), p=rng.dirichlet(np.ones(k)))]
-    return np.exp(rng.normal(logs, 0.4)) + rng.normal(0, 3, logs.shape)
+def _microbes(rng):
+    gradients = rng.standard_normal((_count(rng), 4)) @ rng.standard_normal((4, 120))
+    shares = np.exp(rng.normal(0, 2, 120) + gradients)
+    return rng.multinomial(rng.choice([500, 5000]), shares / shares.sum(axis=1, keepdims=True))
 
 
-def _arm(rng):
-    """The positions of the joints of a planar arm, each of which turns by less than half."""
-    ranges = rng.uniform(1, 2.8, rng.integers(1, 4))
-    angles = ranges * rng.random((_count(rng), len(ranges)))
-    joints = np.exp(1j * angles.cumsum(axis=1)).cumsum(axis=1).view(float)
-    return joints + rng.normal(0, 0.02, joints.shape)
+def _stars(rng):
+    """The magnitudes of black bodies in eight bands."""
+    heat, distance = rng.lognormal(0, [[0.5], [0.7]], (2, _count(rng)))
+    bands = np.geomspace(1, 6, 8)
+    flux = bands**3 / np.expm1(bands / heat[:, None]) / distance[:, None] ** 2
+    return rng.normal(-2.5 * np.log10(flux), 0.05)
 
 
-def _documents(rng):
-    topics = rng.dirichlet(20 / np.arange(1, 301), rng.integers(3, 12))
-    shares = rng.dirichlet(np.full(len(topics), 0.3), _count(rng))
-    return rng.poisson(shares @ topics * rng.lognormal(5.5, 0.5, (len(shares), 1)))
+def _growth(rng):
+    sizes, onsets = rng.normal([[1], [0.5]], [[0.15], [0.12]], (2, _count(rng)))
+    curves = sizes[:, None] / (1 + np.exp(-12 * (np.linspace(0, 1, 25) - onsets[:, None])))
+    return rng.normal(curves, 0.02)
 
 
-def _bent_sheet(rng):
-    return bury(make_s_curve(_count(rng), random_state=rng.integers(2**31))[0], rng, noise=0.03)
+def _spikes(rng):
+    """The waveforms of a few units, each with its own size and a jitter in time."""
+    units = rng.uniform([0.5, 1], [2, 3], (rng.integers(1, 5), 2))
+    sizes, widths = rng.choice(units, _count(rng)).T[..., None]
+    times = (np.arange(-12, 20) + rng.uniform(-1.5, 1.5, sizes.shape)) / widths
+    return rng.normal(sizes * (0.4 * np.exp(-((times - 2) ** 2) / 6) - np.exp(-(times**2))), 0.06)
 
 
-def _patches(rng):
-    windows = np.lib.stride_tricks.sliding_window_view(photograph(rng), (6, 6))
-    return rng.choice(windows.reshape(-1, 36), _count(rng), replace=False)
-
-
-def _discs(rng):
-    """Images of a disc that moves along a line and changes its size."""
-    x, y = np.mgrid[-1:1:20j, -1:1:20j]
-    places, radii = rng.uniform([-0.5, 0.3], [0.5, rng.uniform(0.3, 0.5)], (_count(rng), 2)).T
-    edges = radii[:, None, None] - np.hypot(x - places[:, None, None], y)
-    return np.tanh(10 * edges) + rng.normal(0, 0.05, edges.shape)
-
-
-def _epidemics(rng):
-    """The course of an outbreak, for many rates of infection."""
-    rates = rng.uniform(0.3, 1.0, _count(rng))
-    susceptible, infected, course = np.ones(len(rates)), np.full(len(rates), 1e-3), []
-    for _ in range(50):
-        new = rates * susceptible * infected
-        susceptible, infected = susceptible - new, 0.8 * infected + new
-        course.append(new)
-    return rng.poisson(rng.choice([300, 3000]) * np.transpose(course))
+def _saddle(rng):
+    flat = rng.uniform(-1, 1, (_count(rng), 2))
+    return bury(np.c_[flat, rng.uniform(0.5, 2) * flat.prod(axis=1)], rng, noise=0.03)
 
 
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
-        "place cells in an arena": _place_cells,
-        "ramps to two choices": _decisions,
-        "yield curves": _yields,
-        "cytometry": _cytometry,
-        "an arm with limited joints": _arm,
-        "counts of words in documents": _documents,
-        "an S-shaped sheet": _bent_sheet,
-        "patches of a photograph": _patches,
-        "a disc that slides and grows": _discs,
-        "epidemic curves": _epidemics,
+        "cells tuned to velocity": _reaches,
+        "cells tuned to pitch and loudness": _tones,
+        "place cells in a T-maze": _maze,
+        "counts of microbes": _microbes,
+        "magnitudes of stars": _stars,
+        "growth curves": _growth,
+        "spike waveforms": _spikes,
+        "a saddle": _saddle,
     }.items()
 }

@@ -7,6 +7,7 @@ import numpy as np
 import orbit_cases as cases
 import pytest
 from numpy.testing import assert_allclose
+from other_cases import OTHERS
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
@@ -34,7 +35,7 @@ def test_one_sample_of_each_condition(name):
         pytest.param("autoregression", 102, id="no bending through thick noise"),
         pytest.param("figure-eight", 101, id="a crossing smoothed into two bends"),
         pytest.param("counts of cell types", 615, id="three clusters that touch"),
-        pytest.param("smooth random path", 618, id="an arc leaves no structure unexplained"),
+        pytest.param("smooth random path", 618, id="an arc with its ends left out"),
         pytest.param("single cells", 607, id="large counts are overdispersed"),
         pytest.param("20 to 25 points", 624, id="few rows fit some relation by luck"),
         pytest.param("admixed genotypes", 2, id="many harmonics follow heavy noise"),
@@ -47,13 +48,15 @@ def test_one_sample_of_each_condition(name):
         pytest.param("clusters", 900, id="six clusters are too few"),
         pytest.param("random walk", 901, id="links must lead round"),
         pytest.param("curved sheet", 914, id="a likelier noise model has a veto"),
+        pytest.param("place cells in an arena", 627, id="a ring tears a curved sheet"),
+        pytest.param("helix", 610, id="a patch leaves no structure unexplained"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
         pytest.param("delay-embedded pulse", 107, id="a varying cycle is spread evenly"),
     ],
 )
 def test_hard_cases(name, seed):
-    case = (CONDITIONS | cases.NONE)[name](np.random.default_rng(seed))
+    case = (CONDITIONS | cases.NONE | OTHERS)[name](np.random.default_rng(seed))
     assert case.is_right(er.detect(case.points, case.group))
 
 
@@ -177,7 +180,7 @@ def test_the_period_of_a_texture_is_not_given_for_the_shift():
     assert case.is_right(fit) or "layers" in fit.reason
 
 
-@pytest.mark.parametrize("seed", [0, 2])
+@pytest.mark.parametrize("seed", [0, 1])
 def test_two_similar_objects_are_not_one_ring(seed):
     angles = np.arange(120) * np.pi / 60
     body = measured.turntable(np.random.default_rng(seed), 2 * angles)

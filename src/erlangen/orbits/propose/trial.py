@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from ...groups.stabilizer import degenerations, moduli
+from ...groups.stabilizer import degenerations
 from ..data.bulk import median
 from ..inference.gauss_newton import Placement, refine
 from ..models.orbit import Orbit
@@ -27,7 +25,7 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
         placement = refine(placement, max_steps=2)
         if Finding(placement).margin.value < _HOPELESS:
             return placement
-    placement = _rebased(refine(placement, max_steps=10))
+    placement = refine(placement, max_steps=10)
     fitted = placement.orbit
     for base in degenerations(fitted.representation, fitted.base):
         start = Placement.near(replace(fitted, base=base), points, placement.elements)
@@ -38,21 +36,4 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
         # A thin tube around the thinner orbit soaks up about a third of the noise.
         if thinner.variance <= 2 * placement.variance + 1e-20:
             return thinner
-    return placement
-
-
-def _rebased(placement: Placement) -> Placement:
-    """Where the action is about right but the orbit is not, try the orbits of some points."""
-    orbit, points = placement.orbit, placement.points
-    for _ in range(3 if len(moduli(orbit.representation, orbit.base)) else 0):
-        finding = Finding(placement)
-        if finding.radial or not finding.promising:
-            break
-        orbit = placement.orbit
-        bases = np.linalg.lstsq(orbit.matrix, (points[:4] - orbit.center).T)[0].T
-        options = [Placement.nearest(replace(orbit, base=base), points) for base in bases]
-        trial = refine(min(options, key=lambda option: option.variance), max_steps=12)
-        if trial.variance > 0.8 * placement.variance:
-            break
-        placement = trial
     return placement

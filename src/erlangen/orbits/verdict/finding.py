@@ -21,6 +21,7 @@ _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
 _BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
+_TORN = 0.004  # of the links between neighbours; rings of real spike counts tear half as many
 _MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
 
@@ -135,7 +136,7 @@ class Finding(HeldOut):
         if shape.leaves_a_direction(self, evident=evident):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
-        planar_or_rough = self.inside.shape[1] == 2 or not self.exact
+        planar_or_rough = self.inside.shape[1] == 2 or not self._is_proven
         if dim == 1 and self.noise > 4 * THIN and planar_or_rough and structure.is_filled(self):
             return "filled"
         return None
@@ -171,7 +172,12 @@ class Finding(HeldOut):
         # Large weights bring a true orbit near itself, and thick noise strays across any ring.
         allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 4.5 * self.noise**2)
         allowed = max(allowed, _PATH_HOLES) if self.rule == "time" else allowed  # time tells apart
-        return "folded" if shape.ambiguous_share(self) > allowed else None
+        if shape.ambiguous_share(self) > allowed:
+            return "folded"
+        rough = self.orbit.dim == 1 and self.noise > 3 * THIN and not self._is_proven
+        # Thick noise carries a few rows across the middle of a true ring too.
+        torn = rough and shape.torn_share(self) > max(_TORN, 0.1 * self.noise**2)
+        return "filled" if torn and not (self.in_strands or shape.is_trajectory(self)) else None
 
     def _whole(self) -> str | None:
         """Is it the whole cloud, and the least group?"""
@@ -227,6 +233,11 @@ class Finding(HeldOut):
     @property
     def algebraic(self) -> bool:
         return self.proposal in ("quadrics", "Lie PCA")
+
+    @property
+    def _is_proven(self) -> bool:
+        """Whether algebra found weights that fit to the noise. Large ones may crowd the middle."""
+        return self.exact and self.algebraic
 
     @cached_property
     def conclusive(self) -> bool:
