@@ -49,6 +49,7 @@ def test_one_sample_of_each_condition(name):
         pytest.param("random walk", 901, id="links must lead round"),
         pytest.param("curved sheet", 914, id="a likelier noise model has a veto"),
         pytest.param("place cells in an arena", 627, id="a ring tears a curved sheet"),
+        pytest.param("place cells in an arena", 768, id="a wide band may hardly tear"),
         pytest.param("helix", 610, id="a patch leaves no structure unexplained"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),

@@ -175,9 +175,16 @@ class Finding(HeldOut):
         if shape.ambiguous_share(self) > allowed:
             return "folded"
         rough = self.orbit.dim == 1 and self.noise > 3 * THIN and not self._is_proven
-        # Thick noise carries a few rows across the middle of a true ring too.
-        torn = rough and shape.torn_share(self) > max(_TORN, 0.1 * self.noise**2)
-        return "filled" if torn and not (self.in_strands or shape.is_trajectory(self)) else None
+        return "filled" if rough and self._tears_a_sheet else None
+
+    @property
+    def _tears_a_sheet(self) -> bool:
+        """Whether more neighbours lie across the ring from each other than its noise explains."""
+        if self.in_strands or shape.is_trajectory(self):
+            return False  # the turns of a motion may cross
+        banded = self.cross_section.width > 1.5 * _BAND and not self.isotropic
+        allowed = _TORN / 4 if banded else max(_TORN, 0.1 * self.noise**2)
+        return shape.torn_share(self) > allowed
 
     def _whole(self) -> str | None:
         """Is it the whole cloud, and the least group?"""
