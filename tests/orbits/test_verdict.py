@@ -15,6 +15,8 @@ import erlangen as er
 from erlangen.datasets import random_orbit
 from erlangen.orbits.inference.fourier import CIRCLE
 from erlangen.orbits.inference.gauss_newton import Placement, refine
+from erlangen.orbits.models.orbit import Orbit
+from erlangen.orbits.verdict.finding import Finding, is_overruled
 from erlangen.orbits.verdict.order import cyclic_order
 
 CONDITIONS = measured.COLUMNS | measured.RINGS | measured.BENT | measured.LOOK_ALIKES
@@ -49,7 +51,8 @@ def test_one_sample_of_each_condition(name):
         pytest.param("random walk", 901, id="links must lead round"),
         pytest.param("curved sheet", 914, id="a likelier noise model has a veto"),
         pytest.param("place cells in an arena", 627, id="a ring tears a curved sheet"),
-        pytest.param("place cells in an arena", 768, id="a wide band may hardly tear"),
+        pytest.param("place cells in an arena", 756, id="a wide band may hardly tear"),
+        pytest.param("a rectifier network of a blob", [93, 15], id="the dense rows are one point"),
         pytest.param("helix", 610, id="a patch leaves no structure unexplained"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),
@@ -173,6 +176,18 @@ def test_refining_keeps_the_slack(orthogonal):
     points[:5] *= 1.1
     start = Placement.nearest(CIRCLE.orbit, points, slack=0.3)
     assert refine(start, orthogonal=orthogonal).inliers.all()
+
+
+def test_a_torus_is_overruled_by_a_curve_within_it():
+    angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
+    curve = random_orbit("SO(2)", (5, 7), elements=angles, noise=1e-4, rng=0)
+    torus = er.groups.Torus(2).representation(np.eye(2))
+    loose, close = (
+        Finding(Placement.nearest(Orbit(each, curve.base, curve.frame, np.zeros(4)), curve.points))
+        for each in (torus, curve.representation)
+    )
+    assert is_overruled(loose, [close])
+    assert not is_overruled(close, [loose])
 
 
 def test_the_period_of_a_texture_is_not_given_for_the_shift():

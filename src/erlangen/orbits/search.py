@@ -11,7 +11,7 @@ from .data.reduction import Components
 from .propose.linear import LinearOrbits, wants_spins, wants_tori
 from .propose.series import SeriesOrbits
 from .propose.views import Views
-from .verdict.finding import Finding
+from .verdict.finding import Finding, is_overruled
 
 QUICK, COARSE = 1, 3  # depths: the cheapest guesses alone; all but the series of thin clouds
 
@@ -42,7 +42,8 @@ class Search:
             while self.conclusion is None and (finding := next(stage, None)):
                 logger.debug("%s", finding)
                 self.findings.append(finding)
-                self.conclusion = finding if finding.conclusive else None
+                if finding.conclusive and not is_overruled(finding, self.findings):
+                    self.conclusion = finding
         return self.conclusion
 
     def is_curve_that(self, *objections: str) -> bool:

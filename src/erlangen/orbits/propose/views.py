@@ -118,6 +118,8 @@ class Views:
 
     @staticmethod
     def _of(cloud: Components) -> list[View]:
+        if len(cloud.variances) < 2:
+            return []
         ranks = [k for k in cloud.ranks if 2 <= k <= min(MAX_DIM, len(cloud.core) // 3)]
         # Many components that fade away are an infinite series, and algebra on them is costly.
         steep = cloud.variances < cloud.variances[0] / _STRETCH**2

@@ -290,6 +290,11 @@ def best_of(findings: list[Finding]) -> Finding | None:
     return max(closer, key=lambda found: found.score.value, default=best)
 
 
+def is_overruled(finding: Finding, others: list[Finding]) -> bool:
+    """Whether some far closer fit shows that an accepted orbit is not the cloud's."""
+    return any(_overrules(other, finding) for other in others if other is not finding)
+
+
 def vetoes(refused: Finding | None, accepted: Finding) -> bool:
     """Whether a fit under a likelier noise model shows the cloud better, and as no orbit."""
     if refused is None or refused.objection in (None, "blob") or accepted.exact:
@@ -309,7 +314,8 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     That may be an open curve, a surface or layers, and with more harmonics it must be far closer.
     A far longer curve may just follow each turn of a cycle, if those keep within a narrow band.
     """
-    if loose.traces_cloud and found.n_inliers < loose.n_inliers:
+    close = loose.traces_cloud or (loose.orbit.dim == 1 and loose.width < 2 * THIN)
+    if close and found.n_inliers < loose.n_inliers:
         return False  # any gap is where it left rows out
     lead = found.score.value - loose.score.value
     if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
@@ -320,7 +326,7 @@ def _overrules(found: Finding, loose: Finding) -> bool:
         return False
     if loose.orbit.dim > 1:
         covered = found.objection == "sheet" and not loose.single_valued
-        return (covered or found.objection == "strands") and found.orbit.dim <= loose.orbit.dim
+        return found.orbit.dim < loose.orbit.dim or (covered and found.orbit.dim == loose.orbit.dim)
     short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
     follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > _MOST
     return follows and (short or loose.cross_section.width > _BAND)
