@@ -53,6 +53,7 @@ def test_one_sample_of_each_condition(name):
         pytest.param("place cells in an arena", 627, id="a ring tears a curved sheet"),
         pytest.param("place cells in an arena", 756, id="a wide band may hardly tear"),
         pytest.param("a rectifier network of a blob", [93, 15], id="the dense rows are one point"),
+        pytest.param("cells tuned to pitch and loudness", [93, 10], id="exact weights, but filled"),
         pytest.param("helix", 610, id="a patch leaves no structure unexplained"),
         pytest.param("bean", 3, id="a sharp tip is no fold"),
         pytest.param("turntable", 106, id="a misfit is no outlier"),

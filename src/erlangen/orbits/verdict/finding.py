@@ -136,8 +136,9 @@ class Finding(HeldOut):
         if shape.leaves_a_direction(self, evident=evident):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
-        planar_or_rough = self.inside.shape[1] == 2 or not self._is_proven
-        if dim == 1 and self.noise > 4 * THIN and planar_or_rough and structure.is_filled(self):
+        thick = dim == 1 and self.noise > 4 * THIN
+        shows_angle = (1,) in self.representation.irreps or not self._is_proven
+        if thick and shows_angle and structure.is_filled(self):
             return "filled"
         return None
 
