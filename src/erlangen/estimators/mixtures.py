@@ -118,7 +118,7 @@ class NoisyOrbit:
             size = _GRID_SIZES[min(self.space.orbit.dim, 3)]
             return Atoms(model.span.embed(grid(size)), model.noise)
         probes = model.orbit.points(group.sample(_PROBES, rng=1))
-        width = np.mean(model.noise.deviations / model.span.scale)
+        width = model.deviation_in_span
         needed = _RESOLVED_ON_LATTICE if on_lattice else _RESOLVED
         for size in _GRID_SIZES:
             ratio = width / nearest(probes, nodes := grid(size), 1)[1].max()

@@ -29,13 +29,17 @@ def separate_pieces(points: Array, least: int) -> list[Array]:
                 last = labels[level + lasts - 1]
                 lasting.append((-level - lasts, level, np.flatnonzero(last == last[members[0]])))
     lasting.sort(key=lambda entry: entry[:2])
-    surest = chains(points, least)
+    surest = _chains(near, mutual, least)
     return surest + [p for *_, p in lasting if not any(np.array_equal(p, own) for own in surest)]
 
 
 def chains(points: Array, least: int) -> list[Array]:
     """Return sets of evenly spaced rows, linked by their two nearest however close others run."""
-    near, mutual = (table[:, :2] for table in _mutual_ranks(points, 3))
+    return _chains(*_mutual_ranks(points, 3), least)
+
+
+def _chains(near: Array, mutual: Array, least: int) -> list[Array]:
+    near, mutual = near[:, :2], mutual[:, :2]
     sets = _members(_components(near, np.ones(near.shape, dtype=bool)), least)
     return [s for s in sets if np.mean(mutual[s] <= 2) > _CHAIN or np.mean(mutual[s] <= 3) > 0.93]
 

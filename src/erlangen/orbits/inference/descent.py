@@ -38,11 +38,10 @@ def descend(
         small = _is_last(distance, decrease, orbit.radius, rough=rough)
         if not remaining:  # leave out the steps that would need a check
             trial[~small], decrease[~small], small[:] = current[~small], 0.0, True
+        found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
         if small.all():
-            found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
             break
         if small.any():
-            found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
             going = np.flatnonzero(~small)
             active, distance, decrease = active[going], distance[going], decrease[going]
             targets, step = targets.take(going, axis=1), step.take(going, axis=1)
