@@ -226,47 +226,80 @@ def as_csv(edges):
     return "".join(f"{source},{target}\n" for source, target in edges)
 
 
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_pandas_header_is_not_taken_for_an_unlikely_edge(saved, shuffled):
-    graph = nx.gnm_random_graph(200, 6000 if shuffled else 600, seed=0)
-    edges = [edge for edge in graph.edges if edge != (0, 1)]
-    edges = np.random.default_rng(0).permutation(edges) if shuffled else edges
+@pytest.mark.parametrize(
+    "edges",
+    [
+        [edge for edge in nx.gnp_random_graph(200, 0.2, seed=0).edges if edge != (0, 1)],
+        np.random.default_rng(0).permutation(KARATE[1:]) - 1,
+        [(0, 1), (1, 2), (2, 0)],
+    ],
+    ids=["sparse", "shuffled", "short"],
+)
+def test_pandas_header_is_not_taken_for_an_unlikely_edge(saved, edges):
     path = saved("0,1\n" + as_csv(edges))
-    with pytest.raises(er.InputError, match="pandas"):
+    with pytest.raises(er.InputError, match=r"pandas .* header=True"):
         er.read_graph(path)
-    assert er.read_graph(path, header=True).ecount() == len(edges)
-    assert er.read_graph(path, header=False).ecount() == len(edges) + 1
+    assert (
+        er.read_graph(path, header=False).ecount() == er.read_graph(path, header=True).ecount() + 1
+    )
+
+
+RING = [(node, (node + step) % 30) for node in range(30) for step in (2, 5)]
 
 
 @pytest.mark.parametrize(
     "edges",
     [
         nx.karate_club_graph().edges,
-        nx.barabasi_albert_graph(300, 1, seed=1).edges,
-        sorted(nx.watts_strogatz_graph(300, 4, 0.2, seed=0).edges),
-        [
-            (0, 1),
-            *[(2 * node, 2 * node + 1) for node in range(1, 6)],
-            (0, 50),
-            *[(50, node) for node in range(60, 2000, 2)],
-        ],
+        [(1, 0), *RING, (4, 17)],
+        [*KARATE, *(edge[::-1] for edge in KARATE)],
+        np.flip(KARATE),
+        [(source - 1, target + 50) for source, target in KARATE],
+        nx.random_regular_graph(3, 40, seed=1).edges,
+        [(node, target) for node in range(30) for target in (5 + node % 2, 20, 10 + node // 9)],
     ],
-    ids=["karate", "grown", "ring", "numbered as seen"],
+    ids=["row twice", "pair twice", "both ways", "falling", "bipartite", "regular", "neighbours"],
 )
+def test_pandas_header_is_known_by_the_habit_that_it_breaks(saved, edges):
+    assert er.read_graph(saved("0,1\n" + as_csv(edges))).ecount() == len(edges)
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        nx.karate_club_graph().edges,
+        nx.path_graph(50).edges,
+        nx.cycle_graph(50).edges,
+        nx.barabasi_albert_graph(300, 1, seed=1).edges,
+        [(0, 1), (2, 3), *[(node // 3, node) for node in range(4, 30)], (1, 3), (0, 2), (4, 0)],
+        sorted([(0, 1), (1, 0), *RING, *(edge[::-1] for edge in RING)]),
+        [(0, 1), (1, 2), (2, 0)],
+    ],
+    ids=["karate", "path", "cycle", "tree", "as seen", "both ways", "short"],
+)
+@pytest.mark.filterwarnings("error")
 def test_ordinary_lists_may_begin_with_the_edge_0_1(saved, edges):
+    assert er.read_graph(saved(as_csv(edges))).ecount() == len(edges)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nx.watts_strogatz_graph(300, 4, 0.2, seed=0), nx.barabasi_albert_graph(203, 3, seed=1)],
+)
+def test_a_likely_edge_0_1_warns_only_between_commas(saved, graph):
+    text = as_csv(graph.edges)
     with pytest.warns(UserWarning, match="Line 1 was read as an edge"):
-        assert er.read_graph(saved(as_csv(edges))).ecount() == len(edges)
+        assert er.read_graph(saved(text)).ecount() == 600
     with warnings.catch_warnings(action="error"):
-        assert er.read_graph(saved(as_csv(edges)), header=False).ecount() == len(edges)
-        assert er.read_graph(saved(as_csv(edges).replace(",", " "))).ecount() == len(edges)
+        assert er.read_graph(saved(text), header=False).ecount() == 600
+        assert er.read_graph(saved(text.replace(",", " "))).ecount() == 600
 
 
 def test_weights_may_come_before_the_nodes(saved):
     assert er.read_graph(saved("0.5,a,b\n0.25,b,c\n1.5,c,a\n")).es["weight"] == [0.5, 0.25, 1.5]
 
 
-def test_pandas_header_above_the_same_edge_or_fractional_weights(saved):
-    assert er.read_graph(saved("0,1\n" + as_csv(nx.karate_club_graph().edges))).ecount() == 78
+def test_pandas_header_above_fractional_weights(saved):
     assert er.read_graph(saved("0,1,2\n" + karate("{},{},0.5"))).es["weight"] == [0.5] * 78
 
 

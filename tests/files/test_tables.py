@@ -231,3 +231,19 @@ def test_columns_numbered_from_one_above_fractions(tmp_path):
     values = np.random.default_rng(0).normal(size=(12, 3))
     np.savetxt(tmp_path / "a.csv", values, delimiter=",", header="1,2,3", comments="")
     assert_array_equal(er.read_points(tmp_path / "a.csv"), values)
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_curve_may_begin_at_the_numbers_of_pandas_header(saved, width):
+    angles = np.linspace(0, 6, 50)
+    points = np.column_stack([np.sin(angles), np.cos(angles)])[:, :width]
+    plain = "".join(",".join(f"{value:g}" for value in row) + "\n" for row in points)
+    for text in (plain, pd.DataFrame(points).to_csv(index=False)):
+        assert er.read_points(saved(text)) == pytest.approx(points, abs=1e-6)
+
+
+def test_a_lone_zero_above_one_column_is_a_header_or_in_doubt(saved):
+    noise = np.random.default_rng(0).normal(size=30)
+    assert len(er.read_points(saved(pd.Series(noise + 50).to_csv(index=False)))) == 30
+    with pytest.raises(er.InputError, match="pandas"):
+        er.read_points(saved(pd.Series(noise).to_csv(index=False)))

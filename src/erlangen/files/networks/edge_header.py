@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ..tables.delimited import commented_names
 from ..tables.grid import NUMBER, WORD, Grid, matches
 from .edge_columns import named_ends, plain_names
-from .first_edge import is_pandas_header
+from .pandas_header import is_pandas_header
 
 _HEAD_ROWS = 50  # Titles and the header are looked for this far down.
 _TWINS = re.compile(r"(\D{2,})(?:1\n\1[2]|a\n\1b)", re.IGNORECASE)  # 'gene1' and 'gene2'

@@ -23,6 +23,7 @@ from .first_edge import FEWEST_TELLING_EDGES, check_first_edge
 
 _NETWORKX_DATA = re.compile(rb"(?m)(?<=[ \t,;])\{('[^{\n]*)?\}(?=[ \t]*\r?$)")
 _NETWORKX_WEIGHT = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]+)")
+_MOST_DIGITS = 9  # of a 32-bit integer
 _WHOLE_FLOAT = r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d?"
 
 
@@ -64,7 +65,7 @@ def read_edge_list(
     if WORD in body.kinds[:, ends]:
         _warn_of_respellings(labels)
     if header is None and not names:
-        check_first_edge(body, ends, edges)
+        check_first_edge(body, edges)
     return build_graph(labels, edges[:, 0], edges[:, 1], weights, directed=directed)
 
 
@@ -82,7 +83,7 @@ def number_nodes(ends: pa.Array, *, bipartite: bool = False) -> tuple[list[str],
     if bipartite:  # KONECT numbers each side from 1.
         sides = pa.array(["left", "right"], ends.type).take(np.arange(len(ends)) % 2)
         ends = pc.binary_join_element_wise(sides, ends, pa.scalar(" ", ends.type))
-    encoded = ends.dictionary_encode()
+    encoded = _encode(ends)
     spellings = encoded.dictionary
     limits.NODES.check(len(spellings))
     labels = list(map(node_label, spellings.to_pylist()))
@@ -93,6 +94,21 @@ def number_nodes(ends: pa.Array, *, bipartite: bool = False) -> tuple[list[str],
             labels[at] = str(value).removesuffix(".0")
     nodes = pa.array(labels, ends.type).dictionary_encode()
     return nodes.dictionary.to_pylist(), np.asarray(nodes.indices)[encoded.indices].reshape(-1, 2)
+
+
+def _encode(cells: pa.Array) -> pa.DictionaryArray:
+    """Do as `dictionary_encode`, for small numbers by a table that fits the cache better."""
+    lengths = np.asarray(pc.binary_length(cells))
+    if lengths.max() > _MOST_DIGITS or not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return cells.dictionary_encode()
+    values = np.asarray(cells.cast(pa.int32()))
+    if values.max() > len(values) or (np.asarray(pc.starts_with(cells, "0")) & (lengths > 1)).any():
+        return cells.dictionary_encode()
+    table = np.full(values.max() + 1, len(values), np.int32)
+    np.minimum.at(table, values, np.arange(len(values), dtype=np.int32))
+    firsts = np.sort(table[table < len(values)])
+    table[values[firsts]] = np.arange(len(firsts))
+    return pa.DictionaryArray.from_arrays(table[values], cells.take(firsts), safe=False)
 
 
 def check_nodes(body: Grid, ends: list[int]) -> None:

@@ -17,6 +17,7 @@ _SURELY_NUMBERED = 8
 _SURELY_SORTED = 6
 # A first row is compared with this many others, if it has at least so many numbers.
 _COMPARED_ROWS, _FEWEST_IDENTIFIERS = 50, 4
+_CURVE_ROWS = 8  # So many rows show whether points follow a curve.
 
 
 def is_numeric(kinds: Array) -> Array:
@@ -124,14 +125,21 @@ def _is_numeric_header(grid: Grid, row: int, numeric: Array) -> bool:
             return True
 
     count = _numbering(grid, row)
-    if not 2 <= len(count) < _SURELY_NUMBERED:
+    if not min(2, grid.width) <= len(count) < _SURELY_NUMBERED:
         return len(count) >= _SURELY_NUMBERED
-    whole = matches(grid.columns(np.flatnonzero(numeric)), _INTEGER).reshape(len(grid), -1)
-    whole = whole[row + 1 :]
+    cells = grid.columns(np.flatnonzero(numeric))[row * numeric.sum() :]
+    whole = matches(cells, _INTEGER).reshape(len(below) + 1, -1)[1:]
     if count.start == 1:
         return len(count) > 2 and len(below) >= FEWEST_COUNTED_ROWS and not whole.any()
+    is_near = False
+    if len(below) >= _CURVE_ROWS and (grid.kinds[row : row + _CURVE_ROWS, numeric] == NUMBER).all():
+        steps = np.diff(to_floats(cells[: _CURVE_ROWS * numeric.sum()]).reshape(_CURVE_ROWS, -1).T)
+        lengths, bends = (np.linalg.norm(each, axis=0) for each in (steps, np.diff(steps)))
+        if lengths[0] and bends[0] / 2 <= bends[1:].max() < lengths.mean():
+            return False  # The row begins a smooth curve, as (sin 0, cos 0) does.
+        is_near = grid.width == 1 and 0 < lengths[0] <= lengths[1:].max()
     # (0, 1) is a point of the unit circle, but a file that spells it so has other integers too.
-    if (len(count) > 2 and not whole.all()) or not whole.any(0).all():
+    if not is_near and ((len(count) > 2 and not whole.all()) or not whole.any(0).all()):
         return True
     raise InputError(
         f"Line {grid.lines[row]} may be a point or the column numbers that pandas writes. Name the "
