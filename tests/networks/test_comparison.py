@@ -193,7 +193,7 @@ def test_result_depends_on_the_seed_alone(method):
     assert (first.pvalue, first.distance) == (second.pvalue, second.distance)
     assert first.aspects == second.aspects
     assert_array_equal(first.null_distribution, second.null_distribution)
-    assert first.pvalue == (1 + np.sum(first.null_distribution >= first.statistic)) / 20
+    assert first.pvalue == (1 + np.sum(first.null_distribution > first.statistic - 1e-9)) / 20
 
 
 def test_blocks_that_mirror_each_other_do_not_hide_a_difference():

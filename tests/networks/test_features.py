@@ -54,15 +54,17 @@ def test_features_against_enumeration(edges):
     assert whole(graph, STRUCTURE) == pytest.approx(expected)
 
 
-def test_weights_and_directions_against_enumeration():
-    rng, graph = np.random.default_rng(0), nx.gnm_random_graph(12, 36, seed=0)
+@pytest.mark.parametrize("copies", [1, 4], ids=["dense", "sparse"])
+def test_weights_and_directions_against_enumeration(copies):
+    rng, n = np.random.default_rng(0), 12 * copies
+    graph = nx.disjoint_union_all([nx.gnm_random_graph(12, 36, seed=0)] * copies)
     linked = nx.to_numpy_array(graph)
-    arcs = linked * rng.uniform(1, 5, (12, 12)) * (np.triu(rng.random((12, 12))) < 0.6)
+    arcs = linked * rng.uniform(1, 5, (n, n)) * (np.triu(rng.random((n, n))) < 0.6)
     degree, (u, v) = linked.sum(axis=0), np.array(graph.edges).T
     ranks = (
         rankdata((arcs + arcs.T)[u, v] / np.add(arcs[u, v] > 0, arcs[v, u] > 0, dtype=int)) - 0.5
-    ) / 36
-    score, flow = np.zeros((12, 12)), (arcs - arcs.T) / np.maximum(arcs + arcs.T, 1)
+    ) / len(u)
+    score, flow = np.zeros((n, n)), (arcs - arcs.T) / np.maximum(arcs + arcs.T, 1)
     score[u, v] = score[v, u] = zscore(ranks)
     logs = np.log1p(degree)
 

@@ -25,7 +25,7 @@ class Frame:
 
 def canonical(graph):
     graph = as_graph(graph)
-    graph = graph.renumbered(graph.canonical_order())
+    graph = graph.canonical()
     return graph.edges.tolist(), graph.arcs.tolist()
 
 

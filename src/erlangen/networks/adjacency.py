@@ -27,21 +27,28 @@ def matrix_links(matrix: Any) -> tuple[Array, Array, Array, bool]:
     matrix = sparse.csr_array(matrix, dtype=float, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    links = matrix.tocoo()
-    if not (valid := np.isfinite(links.data)).all():
+    rows, columns, weights = _entries(matrix)
+    if not (valid := np.isfinite(weights)).all():
         at = valid.argmin()
         raise InputError(
-            f"The entry at row {links.row[at] + 1}, column {links.col[at] + 1} (counting from 1) "
+            f"The entry at row {rows[at] + 1}, column {columns[at] + 1} (counting from 1) "
             "is not finite: it is NaN or infinite. Write 0 where there is no edge, as on the "
             "diagonal."
         )
-    mirror, directed = matrix.T.tocsr(), False
-    if (matrix != mirror).nnz:
-        directed = not _is_rounded(matrix, mirror, links.data[links.row != links.col], rounding)
+    directed = False
+    if not all(map(np.array_equal, (rows, columns, weights), _entries(matrix.tocsc()))):
+        mirror = matrix.T.tocsr()
+        directed = not _is_rounded(matrix, mirror, weights[rows != columns], rounding)
         if not directed:  # The mean does not depend on which of two nodes comes first.
-            links = (matrix / 2 + mirror / 2).tocoo()
-    kept = directed | (links.row <= links.col)
-    return links.row[kept], links.col[kept], links.data[kept], directed
+            rows, columns, weights = _entries(matrix / 2 + mirror / 2)
+    kept = np.flatnonzero(directed | (rows <= columns))
+    return rows[kept], columns[kept], weights[kept], directed
+
+
+def _entries(matrix: Any) -> tuple[Array, Array, Array]:
+    """Return the rows, columns and values of a CSR matrix, or of a CSC matrix's transpose."""
+    rows = np.arange(matrix.shape[0], dtype=matrix.indices.dtype)
+    return rows.repeat(np.diff(matrix.indptr)), matrix.indices, matrix.data
 
 
 def _is_rounded(

@@ -67,6 +67,8 @@ def _ball_growth(indptr: Array, indices: Array, budget: int) -> Array:
         while start < stop and volume <= budget:
             tail = stop
             for node in queue[start:stop]:
+                if tail == n:
+                    break
                 for other in indices[indptr[node] : indptr[node + 1]]:
                     if seen[other] != source:
                         seen[other], queue[tail] = source, other

@@ -1,13 +1,83 @@
 """Weighted sums over the triangles and the 4-cycles of a graph.
 
-Nodes are numbered by rising degree. Walking only downwards from the highest node of a cycle finds
-each cycle once, and keeps hubs cheap (Chiba and Nishizeki, 1985).
+A cycle weighs the product of its edges' ties. In a sparse graph the nodes are numbered by rising
+degree, and walking only downwards from the highest node of a cycle finds each cycle once and keeps
+hubs cheap (Chiba and Nishizeki, 1985). In a dense one, matrix products count the paths faster.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .._jit import compiled
 from .._typing import Array
+
+
+# A step of a walk costs as much as some forty terms of a matrix product: this density, squared.
+_DENSE = 1 / 6
+
+
+class Cycles(NamedTuple):
+    """Sums of the cycles' weights. Those with scores or flows are 0 if the links have none."""
+
+    closed: Array  # over the triangles at each node
+    squares: float  # over the 4-cycles
+    shared: Array  # the plain number of triangles on each edge, if it has a score
+    scored_triangles: float  # times the product of the edges' scores
+    scored_squares: float
+    turns: float  # over the triangles, times the mean product of two successive flows
+
+
+@compiled
+def count_cycles(
+    edges: Array, graph: tuple[Array, Array, Array], ties: Array, scores: Array, flows: Array
+) -> Cycles:
+    """Sum over the cycles of a graph, given as `edges` and as their `neighbour_lists`."""
+    n = graph[0].size - 1
+    if edges.size > _DENSE * n * n:
+        return _by_products(edges, n, ties, scores, flows)
+    closed, shared, scored, turns = _triangles(graph, ties, scores, flows)
+    scored_squares = _four_cycles(graph, ties * scores) if scores.size else 0.0
+    return Cycles(closed, _four_cycles(graph, ties), shared, scored, scored_squares, turns)
+
+
+@compiled
+def _by_products(edges: Array, n: int, ties: Array, scores: Array, flows: Array) -> Cycles:
+    """Return `count_cycles` from the squares of dense matrices."""
+    paths, squares = _square(edges, n, ties, 1.0)
+    closed = np.zeros(n)
+    for k in range(len(edges)):
+        for end in range(2):
+            closed[edges[k, end]] += ties[k] * paths[k] / 2
+    shared, scored, scored_squares, turns = scores, 0.0, 0.0, 0.0
+    if scores.size:
+        shared = _square(edges, n, np.ones(len(edges)), 1.0)[0]
+        paths, scored_squares = _square(edges, n, ties * scores, 1.0)
+        scored = (paths * ties * scores).sum() / 3
+    if flows.size:
+        turns = (_square(edges, n, ties * flows, -1.0)[0] * ties).sum() / 3
+    return Cycles(closed, squares, shared, scored, scored_squares, turns)
+
+
+@compiled
+def _square(edges: Array, n: int, values: Array, sign: float) -> tuple[Array, float]:
+    """Return a matrix's square at the edges, and the sum over 4-cycles of its entries' product.
+
+    It holds `values` above the diagonal, and `sign` times them below.
+    """
+    matrix, paths = np.zeros((n, n)), np.empty(len(edges))
+    for k in range(len(edges)):
+        matrix[edges[k, 0], edges[k, 1]] = values[k]
+        matrix[edges[k, 1], edges[k, 0]] = sign * values[k]
+    square = matrix @ matrix
+    # Closed walks of four steps go round each cycle in eight ways, or else retrace their steps.
+    walks = square.ravel() @ square.ravel()
+    for i in range(n):
+        walks -= 2 * square[i, i] ** 2
+    for k in range(len(edges)):
+        paths[k] = square[edges[k, 0], edges[k, 1]]
+        walks += 2 * values[k] ** 4
+    return paths, walks / 8
 
 
 @compiled
@@ -28,7 +98,7 @@ def neighbour_lists(edges: Array, n: int) -> tuple[Array, Array, Array]:
 
 
 @compiled
-def four_cycles(graph: tuple[Array, Array, Array], values: Array) -> float:
+def _four_cycles(graph: tuple[Array, Array, Array], values: Array) -> float:
     """Sum the products of the edges' `values` over all 4-cycles."""
     start, neighbours, edge = graph
     n, total = start.size - 1, 0.0
@@ -49,15 +119,15 @@ def four_cycles(graph: tuple[Array, Array, Array], values: Array) -> float:
 
 
 @compiled
-def triangles(
-    graph: tuple[Array, Array, Array], discount: Array, scores: Array, flows: Array
+def _triangles(
+    graph: tuple[Array, Array, Array], ties: Array, scores: Array, flows: Array
 ) -> tuple[Array, Array, float, float]:
-    """Return each edge's triangles, each node's discounted ones, the balance and the feedback."""
+    """Return the four sums over triangles in `Cycles`."""
     start, neighbours, edge = graph
-    shared, closed = np.zeros(edge.size // 2), np.zeros(discount.size)
-    from_top, total, balance, feedback = np.full(discount.size, -1), 0.0, 0.0, 0.0
-    found = np.empty(discount.size, np.uint32)
-    for u in range(discount.size):
+    n, scored, turns = start.size - 1, 0.0, 0.0
+    closed, shared = np.zeros(n), np.zeros(scores.size)
+    from_top, found = np.full(n, -1), np.empty(n, np.uint32)
+    for u in range(n):
         for a in range(start[u], start[u + 1]):
             v, uv = neighbours[a], edge[a]
             if v > u:
@@ -75,23 +145,19 @@ def triangles(
                 b = found[k]
                 w, vw = neighbours[b], edge[b]
                 uw = np.uint32(from_top[w])
-                weight = discount[u] * discount[v] * discount[w]
+                weight = ties[uv] * ties[vw] * ties[uw]
                 along += weight
                 closed[w] += weight
-                shared[vw] += 1
-                shared[uw] += 1
                 if scores.size:
-                    balance += weight * scores[uv] * scores[vw] * scores[uw]
+                    scored += weight * scores[uv] * scores[vw] * scores[uw]
+                    for side in (uv, vw, uw):
+                        shared[side] += 1
                 if flows.size:
                     # Flows point up the numbers, and the round w, v, u comes down once.
-                    turns = flows[vw] * flows[uv] - flows[uw] * (flows[vw] + flows[uv])
-                    feedback += weight * turns / 3
-            total += along
+                    products = flows[vw] * flows[uv] - flows[uw] * (flows[vw] + flows[uv])
+                    turns += weight * products / 3
             closed[u] += along
             closed[v] += along
-            shared[uv] += count
         for a in range(start[u], start[u + 1]):
             from_top[neighbours[a]] = -1
-    if total > 0:
-        balance, feedback = balance / total, feedback / total
-    return shared, closed, balance, feedback
+    return closed, shared, scored, turns

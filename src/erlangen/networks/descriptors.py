@@ -63,7 +63,8 @@ def _measure_all(graphs: list[Graph], _: np.random.Generator) -> list[Array]:
 
 def _measure(graph: Graph) -> tuple[Array | float, ...]:
     # Only the eigenvalues' start depends on the numbering, and they ignore what links carry.
-    graph = graph.renumbered(graph.keeping(weights=False, directions=False).canonical_order())
+    if not graph.is_canonical:
+        graph = graph.renumbered(graph.keeping(weights=False, directions=False).canonical_order())
     raw, vectors = np.zeros(RAW_SIZE), np.random.default_rng(0).random((graph.n, VECTORS)) - 0.5
     measure(Links.from_graph(graph), vectors, _ROUNDS, raw)
     size = np.array([graph.n, graph.density, 2 * len(graph.edges) / graph.n])

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._jit import compiled, inlined
 from .._typing import Array
-from .cycles import four_cycles, neighbour_lists, triangles
+from .cycles import count_cycles, neighbour_lists
 from .definitions import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from .graph import Graph
 from .spectrum import VECTORS, ritz_matrix
@@ -90,24 +90,22 @@ def measure(links: Links, vectors: Array, rounds: int, out: Array) -> None:
         degree[i] = start[i + 1] - start[i]
         logs[i], discount[i] = math.log(1 + degree[i]), 1 / math.sqrt(max(degree[i], 1))
     # A cycle's product of these is the product of its nodes' discounts.
-    ties = np.empty(len(edges))
+    ties, roots = np.empty(len(edges)), np.sqrt(discount)
     for k in range(len(edges)):
-        ties[k] = math.sqrt(discount[edges[k, 0]] * discount[edges[k, 1]])
-    squares = four_cycles(graph, ties)
+        ties[k] = roots[edges[k, 0]] * roots[edges[k, 1]]
     scores = _standardise(links.ranks, out[_WEIGHTS:])
-    shared, closed, balance, feedback = triangles(graph, discount, scores, links.flows)
-    _structure(edges, degree, logs, discount, closed, squares, out)
+    cycles = count_cycles(edges, graph, ties, scores, links.flows)
+    _structure(edges, degree, logs, discount, cycles.closed, cycles.squares, out)
     small = ritz_matrix(start, neighbours, vectors, rounds)
     for k in range(small.size):
         out[_COLUMNS + k] = small[k // VECTORS, k % VECTORS]
     if scores.size:
-        _weights(edges, degree, logs, scores, shared, out[_WEIGHTS + 2 :])
-        for k in range(len(edges)):
-            ties[k] *= scores[k]
-        out[_WEIGHTS + 5], out[_WEIGHTS + 6] = balance, _ratio(four_cycles(graph, ties), squares)
+        _weights(edges, degree, logs, scores, cycles.shared, out[_WEIGHTS + 2 :])
+        out[_WEIGHTS + 5] = _ratio(cycles.scored_triangles, cycles.closed.sum() / 3)
+        out[_WEIGHTS + 6] = _ratio(cycles.scored_squares, cycles.squares)
     if links.flows.size:
         _directions(edges, degree, logs, links.flows, out[_DIRECTION:])
-        out[_DIRECTION + 3] = feedback
+        out[_DIRECTION + 3] = _ratio(cycles.turns, cycles.closed.sum() / 3)
 
 
 @inlined

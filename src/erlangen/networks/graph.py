@@ -83,12 +83,15 @@ class Graph:
         The weight from each edge's first node to its second, and back; 0 where no link goes that
         way. Without directions the two are equal.
     simplification : Simplification
+    is_canonical : bool
+        Whether the nodes are known to be in the `canonical_order` of the bare links.
     """
 
     nodes: tuple[Hashable, ...]
     edges: Array
     arcs: Array
     simplification: Simplification
+    is_canonical: bool = False
 
     @property
     def n(self) -> int:
@@ -152,11 +155,13 @@ class Graph:
     def renumbered(self, order: Array) -> "Graph":
         """Return the same graph with the nodes ``nodes[order]``."""
         first, second = np.argsort(order)[self.edges.T]
-        edges = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
-        arcs = np.where((first > second)[:, None], self.arcs[:, ::-1], self.arcs)
-        rows = np.argsort(edges[:, 0] * self.n + edges[:, 1])
+        keys, arcs = np.minimum(first, second) * self.n + np.maximum(first, second), self.arcs
+        if self.directed:
+            arcs = np.where((first > second)[:, None], arcs[:, ::-1], arcs)
+        if self.directed or self.weighted:
+            arcs = arcs.take(np.argsort(keys), axis=0)
         nodes = tuple(self.nodes[i] for i in order.tolist())
-        return Graph(nodes, edges[rows].astype(np.int32), arcs[rows], self.simplification)
+        return Graph(nodes, edges_of(np.sort(keys), self.n), arcs, self.simplification)
 
     def sample(self, size: int, rng: np.random.Generator) -> "Graph":
         """Return the subgraph on `size` random nodes, in their present order."""
@@ -167,6 +172,11 @@ class Graph:
             tuple(compress(self.nodes, chosen)), edges, self.arcs[inside], self.simplification
         )
 
+    def canonical(self) -> "Graph":
+        """Return the same graph with the nodes in `canonical_order`."""
+        plain = not (self.weighted or self.directed)
+        return replace(self.renumbered(self.canonical_order()), is_canonical=plain)
+
     def canonical_order(self) -> Array:
         """Return the nodes in an order that depends on the links alone, up to a symmetry."""
         plain = not (self.weighted or self.directed)
@@ -176,6 +186,12 @@ class Graph:
 def both_ways(weights: Array) -> Array:
     """Return the `Graph.arcs` of undirected edges."""
     return np.broadcast_to(weights[:, None], (weights.size, 2))
+
+
+def edges_of(keys: Array, n: int) -> Array:
+    """Return the `Graph.edges` whose keys are ``first * n + second``."""
+    first = keys // n
+    return np.stack([first, keys - first * n], axis=1, dtype=np.int32)
 
 
 def adjacency_matrix(n: int, edges: Array) -> sparse.csr_array:

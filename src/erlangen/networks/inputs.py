@@ -10,7 +10,7 @@ from scipy import sparse
 from .._errors import InputError
 from .._typing import Array
 from .adjacency import matrix_links
-from .graph import Graph, Simplification, both_ways, require_size
+from .graph import Graph, Simplification, both_ways, edges_of, require_size
 
 # The labels; the sources, targets and weights of the links; and whether those are directed.
 _Links = tuple[tuple[Hashable, ...], Array, Array, Array, bool]
@@ -62,7 +62,8 @@ def _merge(
         raise InputError("The graph has no nodes; check that it was read correctly.")
     zero = weights == 0
     loop = (sources == targets) & ~zero
-    sources, targets, weights = (values[~zero & ~loop] for values in (sources, targets, weights))
+    kept = ~zero & ~loop
+    sources, targets, weights = sources[kept], targets[kept], weights[kept]
     keys = np.minimum(sources, targets).astype(np.int64) * len(nodes) + np.maximum(sources, targets)
     keys, edge = np.unique(keys, return_inverse=True)
     arc = 2 * edge + (directed & (sources > targets))
@@ -70,10 +71,10 @@ def _merge(
     weighted = bool((weights != 1).any())
     repeats = weights.size - int(np.count_nonzero(np.bincount(arc)))
     linked = (arcs[:, 0] != 0) | (arcs[:, 1] != 0)  # Repeats of opposite sign can cancel.
-    arcs = arcs[linked] if weighted else np.sign(arcs[linked])
+    arcs = (arcs if weighted else np.sign(arcs)).compress(linked, axis=0)
     return Graph(
         nodes,
-        np.column_stack(np.divmod(keys[linked], len(nodes))).astype(np.int32),
+        edges_of(keys[linked], len(nodes)),
         arcs if directed else both_ways(arcs[:, 0].copy()),
         Simplification(
             directed=directed,

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .._jit import compiled
+from .._jit import compiled, inlined
 from .._typing import Array
 
 # The vectors that are iterated together, and the degree of the polynomial applied in each round.
@@ -34,60 +34,70 @@ def ritz_matrix(start: Array, neighbours: Array, vectors: Array, rounds: int) ->
     graph = start, neighbours, degree, scale
     top = min(_BULK / math.sqrt(neighbours.size / n + 1), _MOST_DAMPED)
     # The vectors are held multiplied by S, so that a product needs one scaling and not two.
-    other = np.zeros_like(vectors)
-    for done in range(rounds):
+    other, small = np.zeros_like(vectors), np.empty((VECTORS, VECTORS))
+    for done in range(1, rounds + 1):
+        _filter(graph, vectors, other, _DEGREE, (top - 1) / 2, (top + 1) / 2)
+        vectors, other = other, vectors
         if done >= _GUESSED_ROUNDS:
-            top = max(_project(graph, vectors, other)[-1, -1], 0.0)
-        centre, width = (top - 1) / 2, (top + 1) / 2
-        for k in range(_DEGREE):
-            _recur(graph, vectors, other, centre, min(k + 1, 2) / width, min(k, 1.0))
-            vectors, other = other, vectors
-        _orthonormalise(vectors, degree)
-    return _project(graph, vectors, other)
-
-
-@compiled
-def _project(graph: tuple[Array, Array, Array, Array], vectors: Array, other: Array) -> Array:
-    """Return the matrix in the basis of orthonormal `vectors`; `other` is overwritten."""
-    _recur(graph, vectors, other, 0.0, 1.0, 0.0)
-    degree, small = graph[2], np.zeros((VECTORS, VECTORS))
-    for i in range(degree.size):
-        for a in range(VECTORS):
-            for b in range(VECTORS):
-                small[a, b] += (degree[i] + 1) * vectors[i, a] * other[i, b]
+            _orthonormalise(vectors, degree)
+            _filter(graph, vectors, other, 1, 0.0, 1.0)
+            for a in range(VECTORS):
+                for b in range(a + 1):
+                    small[a, b] = small[b, a] = _product(degree, vectors, a, other, b)
+            top = max(small[-1, -1], 0.0)
     return small
 
 
 @compiled
-def _recur(
-    graph: tuple[Array, Array, Array, Array], x: Array, y: Array, shift: float, a: float, b: float
+def _filter(
+    graph: tuple[Array, Array, Array, Array],
+    x: Array,
+    y: Array,
+    order: int,
+    centre: float,
+    width: float,
 ) -> None:
-    """Set `y` to ``a (M x - shift x) - b y``. The columns are spelt out to stay in registers."""
+    """Set `y` to ``T((M - centre) / width) x``, for Chebyshev's polynomial of an odd `order`.
+
+    Above order 1 this overwrites `x`. The columns are spelt out to stay in registers.
+    """
     start, neighbours, degree, scale = graph
-    m0 = m1 = m2 = m3 = 0.0
+    n, share = degree.size, 1 / max(neighbours.size, 1)
+    for step in range(order):
+        a, b = min(step + 1, 2) / width, min(step, 1.0)
+        m0 = m1 = m2 = m3 = 0.0
+        for i in range(n):
+            d = degree[i]
+            m0, m1, m2, m3 = m0 + d * x[i, 0], m1 + d * x[i, 1], m2 + d * x[i, 2], m3 + d * x[i, 3]
+        for i in range(n):
+            d = -share * degree[i]
+            s0, s1, s2, s3 = d * m0, d * m1, d * m2, d * m3
+            for k in range(start[i], start[i + 1]):
+                j = neighbours[k]
+                s0, s1, s2, s3 = s0 + x[j, 0], s1 + x[j, 1], s2 + x[j, 2], s3 + x[j, 3]
+            d, c = a * scale[i], a * centre
+            y[i, 0] = d * s0 - c * x[i, 0] - b * y[i, 0]
+            y[i, 1] = d * s1 - c * x[i, 1] - b * y[i, 1]
+            y[i, 2] = d * s2 - c * x[i, 2] - b * y[i, 2]
+            y[i, 3] = d * s3 - c * x[i, 3] - b * y[i, 3]
+        x, y = y, x
+
+
+@inlined
+def _product(degree: Array, x: Array, a: int, y: Array, b: int) -> float:
+    """Return the inner product of two columns, with the weights ``degree + 1``."""
+    total = 0.0
     for i in range(degree.size):
-        share = degree[i] * (1 / max(neighbours.size, 1))
-        m0, m1 = m0 + share * x[i, 0], m1 + share * x[i, 1]
-        m2, m3 = m2 + share * x[i, 2], m3 + share * x[i, 3]
-    for i in range(degree.size):
-        s0, s1, s2, s3 = -degree[i] * m0, -degree[i] * m1, -degree[i] * m2, -degree[i] * m3
-        for k in range(start[i], start[i + 1]):
-            j = neighbours[k]
-            s0, s1, s2, s3 = s0 + x[j, 0], s1 + x[j, 1], s2 + x[j, 2], s3 + x[j, 3]
-        y[i, 0] = a * (scale[i] * s0 - shift * x[i, 0]) - b * y[i, 0]
-        y[i, 1] = a * (scale[i] * s1 - shift * x[i, 1]) - b * y[i, 1]
-        y[i, 2] = a * (scale[i] * s2 - shift * x[i, 2]) - b * y[i, 2]
-        y[i, 3] = a * (scale[i] * s3 - shift * x[i, 3]) - b * y[i, 3]
+        total += (degree[i] + 1) * x[i, a] * y[i, b]
+    return total
 
 
 @compiled
 def _orthonormalise(vectors: Array, degree: Array) -> None:
-    """Run Gram-Schmidt with the weights ``degree + 1``. Columns past the dimension become 0."""
+    """Run Gram-Schmidt. Columns past the dimension become 0."""
     for a in range(VECTORS):
         for b in range(a + 1):
-            product = 0.0
-            for i in range(degree.size):
-                product += (degree[i] + 1) * vectors[i, a] * vectors[i, b]
+            product = _product(degree, vectors, a, vectors, b)
             if b == a:
                 product = 1 - 1 / math.sqrt(product) if a < degree.size and product > 0 else 1.0
             for i in range(degree.size):

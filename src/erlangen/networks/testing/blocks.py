@@ -6,7 +6,6 @@ model is the other's multiplied by a constant.
 """
 
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,9 +73,10 @@ class Source:
         self, shuffles: int, paired: int, size: int, density: float, rng: np.random.Generator
     ) -> tuple[Array, Array]:
         """Return `cut`, and the mean derivative by log `density` in its first `paired` shuffles."""
-        # The copy repeats the same blocks and coin tosses, so little noise is left in the slope.
-        keep = density / self.density
-        fewer = self.cut(paired, size, keep * (1 - _SLOPE_STEP), deepcopy(rng))
+        keep, state = density / self.density, rng.bit_generator.state
+        fewer = self.cut(paired, size, keep * (1 - _SLOPE_STEP), rng)
+        # With the same blocks and coin tosses, little noise is left in the slope.
+        rng.bit_generator.state = state
         features = self.cut(shuffles, size, keep, rng)
         return features, (features[:paired] - fewer).mean(axis=(0, 1)) / _SLOPE_STEP
 

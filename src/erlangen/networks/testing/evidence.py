@@ -67,7 +67,7 @@ class Evidence:
 
 
 class Contrast(NamedTuple):
-    """Differences of features in standard errors: the observed in row 0, and then null draws."""
+    """Differences in standard errors. A feature's row holds the observed one, then null draws."""
 
     names: tuple[str, ...]
     z: Array
@@ -81,24 +81,25 @@ class Contrast(NamedTuple):
         """Standardise the differences of density and of the named features."""
         spread = np.maximum(np.sqrt(np.diag(covariance)), LEAST_SPREAD)
         correlation = covariance / np.outer(spread, spread)
-        return cls(("density", *names), differences / spread, correlation, ridge)
+        return cls(("density", *names), differences / spread[:, None].astype(differences.dtype), correlation, ridge)
 
     def with_fits(self, observed: Array, null: Array) -> "Contrast":
         """Append the normal scores of the fitted features, as if independent of the others."""
         correlation = np.eye(len(self.names) + len(FITTED))
         correlation[: len(self.names), : len(self.names)] = self.correlation
-        z = np.hstack([self.z, np.vstack([observed, null])])
+        z = np.vstack([self.z, np.column_stack([observed, null])], dtype=self.z.dtype)
         return Contrast((*self.names, *FITTED), z, correlation, self.ridge)
 
     def score(self, *names: str) -> Array:
         """Return ridge Hotelling statistics as normal scores, so that any groups compare."""
         group = [self.names.index(name) for name in names]
         values, axes = np.linalg.eigh(self.correlation[np.ix_(group, group)])
-        form = (self.z[:, group] @ axes) ** 2 @ (1 / (values + self.ridge))
         # A weighted chi-squared variable has a nearly normal cube root (Wilson and Hilferty, 1931).
         weights = np.maximum(values, _LEAST_EIGENVALUE) / (values + self.ridge)
-        variance = 2 * np.sum(weights**2) / (9 * weights.sum() ** 2)
-        return (np.cbrt(form / weights.sum()) - 1 + variance) / np.sqrt(variance)
+        variance = float(2 * np.sum(weights**2) / (9 * weights.sum() ** 2))
+        whitening = (axes / np.sqrt((values + self.ridge) * weights.sum())).astype(self.z.dtype)
+        parts = np.dot(whitening.T, self.z[group])
+        return (np.cbrt(np.einsum("ij,ij->j", parts, parts)) - (1 - variance)) / variance**0.5
 
     def structure(self, *also: str) -> Array:
         """Return the larger score of assortativity, and of the other structure with `also`."""
@@ -121,7 +122,7 @@ class Contrast(NamedTuple):
 
     def features(self, means: Array) -> tuple[Feature, ...]:
         """Return the features other than density, given the two graphs' `means`."""
-        return rank_features(self.names[1:], means[:, 1:], self.z[:, 1:])
+        return rank_features(self.names[1:], means[:, 1:], self.z[1:].T)
 
     def overall(self) -> Array:
         """Return the statistic against any difference.
@@ -136,7 +137,7 @@ def aspects(contrast: Contrast) -> dict[str, float]:
     """Return the p-value of each aspect, from the `contrast` at equal density."""
     structure, geometry = contrast.structure(), contrast.geometry()
     scores = {
-        "density": np.abs(contrast.z[:, 0]),
+        "density": np.abs(contrast.z[0]),
         "shape": np.maximum(structure, geometry),
         "structure": structure,
         "geometry": geometry,
@@ -146,7 +147,7 @@ def aspects(contrast: Contrast) -> dict[str, float]:
 
 def rank_features(names: tuple[str, ...], means: Array, z: Array) -> tuple[Feature, ...]:
     """Return the features, the most different first, judged against the largest of each draw."""
-    largest = np.abs(np.asfortranarray(z[1:])).max(axis=1)
+    largest = np.abs(np.asfortranarray(z)).max(axis=1)[1:]
     columns = zip(
         names, *means.tolist(), z[0].tolist(), exceedance(np.abs(z[0]), largest), strict=True
     )

@@ -111,7 +111,7 @@ def null_draws(method: str, n_resamples: int | None) -> int:
 def prepare(named: dict[str, Any], method: str, simple: bool) -> list[Graph]:
     """Validate graphs, which errors call by their keys, and number each by its links."""
     graphs = [_testable(as_graph(graph, name), name, method) for name, graph in named.items()]
-    return [graph.renumbered(graph.canonical_order()) for graph in on_common_terms(graphs, simple)]
+    return [graph.canonical() for graph in on_common_terms(graphs, simple)]
 
 
 def gather(

@@ -63,7 +63,8 @@ def split_test(
     values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     # The symmetric root, unlike the eigenvectors, does not jump when rounding differs.
     root = (axes * np.sqrt(np.maximum(values, 0))) @ axes.T * spread
-    differences = np.vstack([observed, rng.standard_normal((n_resamples, spread.size)) @ root])
+    differences = root.T.astype(np.float32) @ _normals(spread.size, 1 + n_resamples, rng)
+    differences[:, 0] = observed
     contrast = at_equal_density = Contrast.from_differences(
         sources[0].names, differences, covariance, _RIDGE
     )
@@ -71,10 +72,17 @@ def split_test(
     if fits := compare_fits(sources, rng, n_jobs, progress):
         # The fits are to the graphs as they are, so shape allows for what thinning could explain.
         log_ratio = np.log(sources[0].density / sources[1].density)
-        null = rng.standard_normal((n_resamples, len(FITTED)))
+        null = _normals(len(FITTED), n_resamples, rng)
         at_equal_density = contrast.with_fits(fits.scores(log_ratio, spread[0] / density), null)
         contrast, means = contrast.with_fits(fits.scores(), null), np.hstack([means, fits.values])
     return Evidence(contrast.overall(), aspects(at_equal_density), contrast.features(means))
+
+
+def _normals(rows: int, columns: int, rng: np.random.Generator) -> Array:
+    """Draw by Box and Muller's method, which in single precision is a few vector operations."""
+    radii, angles = rng.random((2, (rows + 1) // 2, columns), np.float32)
+    radii, angles = np.sqrt(-2 * np.log(1 - radii)), 2 * np.pi * angles
+    return np.vstack([radii * np.cos(angles), radii * np.sin(angles)])[:rows]
 
 
 def _cut(
