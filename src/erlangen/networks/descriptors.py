@@ -77,6 +77,6 @@ def _measure(graph: Graph) -> tuple[Array | float, ...]:
 
 def _quantile_means(ordered: Array) -> Array:
     """Average the quantile function over equal bins. Unlike quantiles, these see every value."""
-    area = np.append(0, np.cumsum(ordered)) / ordered.size
-    bins = np.interp(np.linspace(0, 1, _BINS + 1), np.linspace(0, 1, area.size), area)
-    return np.diff(bins) * _BINS
+    n = ordered.size
+    area = np.interp(np.arange(_BINS + 1) * (n / _BINS), np.arange(n + 1), np.append(0, ordered).cumsum())
+    return (area[1:] - area[:-1]) * (_BINS / n)

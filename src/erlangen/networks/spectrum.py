@@ -18,6 +18,8 @@ VECTORS, _DEGREE = 4, 5
 # this multiple, or below the cap for very sparse graphs. After the first rounds it damps those
 # below the last vector's own value.
 _BULK, _MOST_DAMPED, _GUESSED_ROUNDS = 1.4, 0.6, 2
+# A round that adds less than this to the sum of the eigenvalues is the last.
+_SETTLED = 1e-6
 
 
 @compiled
@@ -35,6 +37,7 @@ def ritz_matrix(start: Array, neighbours: Array, vectors: Array, rounds: int) ->
     top = min(_BULK / math.sqrt(neighbours.size / n + 1), _MOST_DAMPED)
     # The vectors are held multiplied by S, so that a product needs one scaling and not two.
     other, small = np.zeros_like(vectors), np.empty((VECTORS, VECTORS))
+    trace = math.inf
     for done in range(1, rounds + 1):
         _filter(graph, vectors, other, _DEGREE, (top - 1) / 2, (top + 1) / 2)
         vectors, other = other, vectors
@@ -44,7 +47,9 @@ def ritz_matrix(start: Array, neighbours: Array, vectors: Array, rounds: int) ->
             for a in range(VECTORS):
                 for b in range(a + 1):
                     small[a, b] = small[b, a] = _product(degree, vectors, a, other, b)
-            top = max(small[-1, -1], 0.0)
+            top, before, trace = max(small[-1, -1], 0.0), trace, np.trace(small)
+            if abs(trace - before) < _SETTLED:
+                break
     return small
 
 

@@ -127,10 +127,10 @@ def _measure_blocks(
             found += block[edges[k, 0]] == block[edges[k, 1]]
         kept = 0
         for k in inner[:found]:
-            raw[shuffle, block[edges[k, 0]], 0] += 1
-            if rng.random() < keep:
-                inner[kept], kept = k, kept + 1
-                stop[block[edges[k, 0]] + 1] += 1
+            home, is_kept = np.uint32(block[edges[k, 0]]), rng.random() < keep
+            raw[shuffle, home, 0] += 1
+            inner[kept], kept = k, kept + is_kept
+            stop[home + 1] += is_kept
         # A counting sort groups the edges by block. Nodes keep their order, so edges stay sorted.
         for b in range(blocks):
             stop[b + 1] += stop[b]

@@ -93,7 +93,7 @@ class Contrast(NamedTuple):
     def score(self, *names: str) -> Array:
         """Return ridge Hotelling statistics as normal scores, so that any groups compare."""
         group = [self.names.index(name) for name in names]
-        values, axes = np.linalg.eigh(self.correlation[np.ix_(group, group)])
+        values, axes = np.linalg.eigh(self.correlation[group][:, group])
         # A weighted chi-squared variable has a nearly normal cube root (Wilson and Hilferty, 1931).
         weights = np.maximum(values, _LEAST_EIGENVALUE) / (values + self.ridge)
         variance = float(2 * np.sum(weights**2) / (9 * weights.sum() ** 2))
@@ -101,18 +101,14 @@ class Contrast(NamedTuple):
         parts = np.dot(whitening.T, self.z[group])
         return (np.cbrt(np.einsum("ij,ij->j", parts, parts)) - (1 - variance)) / variance**0.5
 
-    def structure(self, *also: str) -> Array:
-        """Return the larger score of assortativity, and of the other structure with `also`."""
-        return np.maximum(self.score(*also, *_CORE), self.score("assortativity") - _HANDICAP)
-
-    def geometry(self) -> Array:
-        """Return the largest score of the modularities and of each fitted feature."""
+    def other_scores(self) -> dict[str, Array]:
+        """Return the scores that are judged apart from density, degrees and short cycles."""
         fitted = (self.score(name) for name in FITTED if name in self.names)
-        return np.max([self.score(*GEOMETRY), *fitted], axis=0) - _HANDICAP
-
-    def attributes(self) -> dict[str, Array]:
-        """Return the scores of the weights and of the directions, where the graphs have them."""
-        shrunk, scores = self._replace(ridge=max(self.ridge, _ATTRIBUTE_RIDGE)), {}
+        scores = {
+            "assortativity": self.score("assortativity") - _HANDICAP,
+            "geometry": np.max([self.score(*GEOMETRY), *fitted], axis=0) - _HANDICAP,
+        }
+        shrunk = self._replace(ridge=max(self.ridge, _ATTRIBUTE_RIDGE))
         if set(WEIGHTS) <= set(self.names):
             parts = [shrunk.score(*part) for part in _WEIGHT_PARTS]
             scores["weights"] = np.max(parts, axis=0) - _WEIGHT_HANDICAP
@@ -124,25 +120,26 @@ class Contrast(NamedTuple):
         """Return the features other than density, given the two graphs' `means`."""
         return rank_features(self.names[1:], means[:, 1:], self.z[1:].T)
 
-    def overall(self) -> Array:
-        """Return the statistic against any difference.
+    def overall(self, scores: dict[str, Array]) -> Array:
+        """Return the statistic against any difference, given the `other_scores`.
 
         Density joins structure because hubs move both, and a contrast cancels them.
         """
-        scores = self.score("density") + _DENSITY_BONUS, self.structure("density")
-        return np.max([*scores, self.geometry(), *self.attributes().values()], axis=0)
+        with_density = self.score("density") + _DENSITY_BONUS, self.score("density", *_CORE)
+        return np.max([*with_density, *scores.values()], axis=0)
 
 
-def aspects(contrast: Contrast) -> dict[str, float]:
-    """Return the p-value of each aspect, from the `contrast` at equal density."""
-    structure, geometry = contrast.structure(), contrast.geometry()
+def weigh(contrast: Contrast, at_equal_density: Contrast, features: tuple[Feature, ...]) -> Evidence:
+    """Return the overall statistics from `contrast`, and each aspect's p-value."""
+    others = at_equal_density.other_scores()
+    statistics = contrast.overall(others if contrast is at_equal_density else contrast.other_scores())
+    structure = np.maximum(at_equal_density.score(*_CORE), others.pop("assortativity"))
     scores = {
-        "density": np.abs(contrast.z[0]),
-        "shape": np.maximum(structure, geometry),
+        "density": np.abs(at_equal_density.z[0]),
+        "shape": np.maximum(structure, others["geometry"]),
         "structure": structure,
-        "geometry": geometry,
-    } | contrast.attributes()
-    return {name: pvalue(score) for name, score in scores.items()}
+    } | others
+    return Evidence(statistics, {name: pvalue(score) for name, score in scores.items()}, features)
 
 
 def rank_features(names: tuple[str, ...], means: Array, z: Array) -> tuple[Feature, ...]:

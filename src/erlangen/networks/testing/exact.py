@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._typing import Array
 from .blocks import Source
-from .evidence import Contrast, Evidence, aspects
+from .evidence import Contrast, Evidence, weigh
 
 # Five blocks a graph allow p-values down to 1/126. More would see fewer of the edges.
 LEAST_BLOCKS = 5
@@ -44,6 +44,4 @@ def exact_test(
 
     at_equal_density = permute(thinned)
     means = np.array([part.mean(axis=0) for part in np.split(thinned, [len(first)])])
-    return Evidence(
-        permute(raw).overall(), aspects(at_equal_density), at_equal_density.features(means)
-    )
+    return weigh(permute(raw), at_equal_density, at_equal_density.features(means))

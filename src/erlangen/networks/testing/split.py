@@ -8,7 +8,7 @@ from ..._parallel import seeded_map
 from ..._typing import Array
 from ..definitions import FITTED
 from .blocks import MOST_BLOCK_DEGREE, Source, block_size
-from .evidence import LEAST_SPREAD, Contrast, Evidence, aspects
+from .evidence import LEAST_SPREAD, Contrast, Evidence, weigh
 from .fitted import compare_fits
 
 # Enough shuffles to estimate a covariance to 10%. Dense blocks cost more and get down to a quarter.
@@ -75,7 +75,7 @@ def split_test(
         null = _normals(len(FITTED), n_resamples, rng)
         at_equal_density = contrast.with_fits(fits.scores(log_ratio, spread[0] / density), null)
         contrast, means = contrast.with_fits(fits.scores(), null), np.hstack([means, fits.values])
-    return Evidence(contrast.overall(), aspects(at_equal_density), contrast.features(means))
+    return weigh(contrast, at_equal_density, contrast.features(means))
 
 
 def _normals(rows: int, columns: int, rng: np.random.Generator) -> Array:
@@ -102,7 +102,7 @@ def _covariance(few: Array, many: Array) -> Array:
     (shuffles, k_few, _), k_many = few.shape, many.shape[1]
     within_few, within_many = _within(few), _within(many)
     w = within_few / k_few + within_many / k_many
-    m = np.cov(few.mean(axis=1).T) + np.cov(many.mean(axis=1).T)
+    m = _within(few.mean(axis=1)[None]) + _within(many.mean(axis=1)[None])
     scale = np.outer(*[np.maximum(np.sqrt(np.diag(w + m)), LEAST_SPREAD)] * 2)
     values, axes = np.linalg.eigh(w / scale)
     root = axes * np.sqrt(np.maximum(values, np.sqrt(np.finfo(float).eps)))
@@ -121,6 +121,6 @@ def _covariance(few: Array, many: Array) -> Array:
 
 
 def _within(features: Array) -> Array:
-    shuffles, blocks, _ = features.shape
-    deviations = np.concatenate(features - features.mean(axis=1, keepdims=True))
+    shuffles, blocks, count = features.shape
+    deviations = (features - features.mean(axis=1, keepdims=True)).reshape(-1, count)
     return deviations.T @ deviations / (shuffles * (blocks - 1))
