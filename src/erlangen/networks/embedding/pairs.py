@@ -17,6 +17,9 @@ from ...hyperbolic.haversine import haversine_factors, haversine_terms
 
 # Each node draws this many partners on either side, from one of this many patterns of offsets.
 _PARTNERS, _PATTERNS = 8, 256
+# Partners far along the circle are far away in memory. So consecutive nodes share such an offset, in
+# runs of up to this share of it: short enough that the partners stay evenly spread.
+_RUN_SHARE = 1 / 128
 # Two unlinked nodes at one place would repel with infinite force. Forces level off where
 # exp(d - threshold) falls below this.
 _SOFTENING = 0.03
@@ -55,6 +58,8 @@ class Pairs:
         x = near * np.expm1(span * (np.arange(_PARTNERS) + rng.random((_PATTERNS, 1))) / _PARTNERS)
         self.offsets = np.rint(np.hstack([x, slots - x])).astype(int) % slots
         self.weights = np.tile((x + near) * span / _PARTNERS, 2)
+        runs = np.maximum(_RUN_SHARE * x.mean(axis=0) / self.degree.mean(), 1)
+        self.log_runs = np.tile(np.log2(runs).astype(np.uint8), 2)
 
     def scores(
         self, r: Array, theta: Array, order: Array, threshold: float, sharpness: float
@@ -66,7 +71,7 @@ class Pairs:
         pattern = self.rng.integers(_PATTERNS, size=order.size)
         sums, seam, moments = _sums(
             (self.adjacency.indptr, self.adjacency.indices),
-            (ring, slot, self.offsets, self.weights, pattern),
+            (ring, slot, self.offsets, self.weights, pattern, self.log_runs),
             np.column_stack([haversine_factors(r, theta), theta, self.degree]),
             float(threshold),
             float(sharpness),
@@ -84,7 +89,7 @@ class Pairs:
 @inlined
 def _list_partners(
     graph: tuple[Array, Array],
-    sampler: tuple[Array, Array, Array, Array, Array],
+    sampler: tuple[Array, ...],
     points: Array,
     i: int,
     linked: Array,
@@ -95,7 +100,7 @@ def _list_partners(
 
     `counts` gets the number of pairs that each stands for, and `linked` marks the neighbours.
     """
-    (indptr, indices), (ring, slot, offsets, weights, pattern) = graph, sampler
+    (indptr, indices), (ring, slot, offsets, weights, pattern, log_runs) = graph, sampler
     linked[i], links = i, 0
     for k in range(indptr[i], indptr[i + 1]):
         j = np.uint32(indices[k])
@@ -103,9 +108,10 @@ def _list_partners(
         links += int(j > i)
     size = links
     for k in range(offsets.shape[1]):
-        j = ring[slot[i] + offsets[pattern[i], k] - ring.size]
+        row = pattern[i >> log_runs[k]]
+        j = ring[slot[i] + offsets[row, k] - ring.size]
         # The pair can be drawn from either end, and j in proportion to its degree.
-        partners[size], counts[size] = j, weights[pattern[i], k] / (2 * points[j, 5])
+        partners[size], counts[size] = j, weights[row, k] / (2 * points[j, 5])
         size += linked[j] != i
     return links, size
 
@@ -113,7 +119,7 @@ def _list_partners(
 @compiled
 def _sums(
     graph: tuple[Array, Array],
-    sampler: tuple[Array, Array, Array, Array, Array],
+    sampler: tuple[Array, ...],
     points: Array,
     threshold: float,
     sharpness: float,
