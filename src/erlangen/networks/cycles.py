@@ -12,7 +12,6 @@ import numpy as np
 from .._jit import compiled
 from .._typing import Array
 
-
 # A step of a walk costs as much as some forty terms of a matrix product: this density, squared.
 _DENSE = 1 / 6
 
@@ -71,7 +70,7 @@ def _square(edges: Array, n: int, values: Array, sign: float) -> tuple[Array, fl
         matrix[edges[k, 1], edges[k, 0]] = sign * values[k]
     square = matrix @ matrix
     # Closed walks of four steps go round each cycle in eight ways, or else retrace their steps.
-    walks = square.ravel() @ square.ravel()
+    walks = float(np.dot(square.ravel(), square.ravel()))
     for i in range(n):
         walks -= 2 * square[i, i] ** 2
     for k in range(len(edges)):

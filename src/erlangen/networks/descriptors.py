@@ -78,5 +78,7 @@ def _measure(graph: Graph) -> tuple[Array | float, ...]:
 def _quantile_means(ordered: Array) -> Array:
     """Average the quantile function over equal bins. Unlike quantiles, these see every value."""
     n = ordered.size
-    area = np.interp(np.arange(_BINS + 1) * (n / _BINS), np.arange(n + 1), np.append(0, ordered).cumsum())
+    area = np.interp(
+        np.arange(_BINS + 1) * (n / _BINS), np.arange(n + 1), np.append(0, ordered).cumsum()
+    )
     return (area[1:] - area[:-1]) * (_BINS / n)

@@ -20,6 +20,8 @@ VECTORS, _DEGREE = 4, 5
 _BULK, _MOST_DAMPED, _GUESSED_ROUNDS = 1.4, 0.6, 2
 # A round that adds less than this to the sum of the eigenvalues is the last.
 _SETTLED = 1e-6
+# The processor learns the lengths of up to this many neighbour lists in any order.
+_LEARNT_NODES = 1000
 
 
 @compiled
@@ -29,6 +31,8 @@ def ritz_matrix(start: Array, neighbours: Array, vectors: Array, rounds: int) ->
     This is subspace iteration with Chebyshev polynomials. It overwrites the random `vectors`.
     """
     n = start.size - 1
+    if n > _LEARNT_NODES:
+        start, neighbours = _by_degree(start, neighbours)
     degree, scale = np.empty(n), np.empty(n)
     for i in range(n):
         degree[i] = start[i + 1] - start[i]
@@ -51,6 +55,29 @@ def ritz_matrix(start: Array, neighbours: Array, vectors: Array, rounds: int) ->
             if abs(trace - before) < _SETTLED:
                 break
     return small
+
+
+@compiled
+def _by_degree(start: Array, neighbours: Array) -> tuple[Array, Array]:
+    """Renumber the nodes by rising degree, so that the processor foresees each list's length."""
+    n = start.size - 1
+    degree, counts = start[1:] - start[:-1], np.zeros(n + 1, np.uint32)
+    for d in degree:
+        counts[d + 1] += 1
+    for d in range(n):
+        counts[d + 1] += counts[d]
+    place, new_start = np.empty(n, np.uint32), np.zeros(n + 1, np.uint32)
+    for i, d in enumerate(degree):
+        place[i] = counts[d]
+        counts[d] += 1
+        new_start[counts[d]] = d
+    for i in range(n):
+        new_start[i + 1] += new_start[i]
+    renumbered = np.empty_like(neighbours)
+    for i in range(n):
+        for k in range(degree[i]):
+            renumbered[new_start[place[i]] + k] = place[neighbours[start[i] + k]]
+    return new_start, renumbered
 
 
 @compiled

@@ -17,8 +17,8 @@ from ...hyperbolic.haversine import haversine_factors, haversine_terms
 
 # Each node draws this many partners on either side, from one of this many patterns of offsets.
 _PARTNERS, _PATTERNS = 8, 256
-# Partners far along the circle are far away in memory. So consecutive nodes share such an offset, in
-# runs of up to this share of it: short enough that the partners stay evenly spread.
+# Partners far along the circle are far away in memory. So consecutive nodes share such an offset,
+# in runs of up to this share of it: short enough that the partners stay evenly spread.
 _RUN_SHARE = 1 / 128
 # Two unlinked nodes at one place would repel with infinite force. Forces level off where
 # exp(d - threshold) falls below this.

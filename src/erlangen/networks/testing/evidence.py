@@ -81,7 +81,12 @@ class Contrast(NamedTuple):
         """Standardise the differences of density and of the named features."""
         spread = np.maximum(np.sqrt(np.diag(covariance)), LEAST_SPREAD)
         correlation = covariance / np.outer(spread, spread)
-        return cls(("density", *names), differences / spread[:, None].astype(differences.dtype), correlation, ridge)
+        return cls(
+            ("density", *names),
+            differences / spread[:, None].astype(differences.dtype),
+            correlation,
+            ridge,
+        )
 
     def with_fits(self, observed: Array, null: Array) -> "Contrast":
         """Append the normal scores of the fitted features, as if independent of the others."""
@@ -129,10 +134,14 @@ class Contrast(NamedTuple):
         return np.max([*with_density, *scores.values()], axis=0)
 
 
-def weigh(contrast: Contrast, at_equal_density: Contrast, features: tuple[Feature, ...]) -> Evidence:
+def weigh(
+    contrast: Contrast, at_equal_density: Contrast, features: tuple[Feature, ...]
+) -> Evidence:
     """Return the overall statistics from `contrast`, and each aspect's p-value."""
     others = at_equal_density.other_scores()
-    statistics = contrast.overall(others if contrast is at_equal_density else contrast.other_scores())
+    statistics = contrast.overall(
+        others if contrast is at_equal_density else contrast.other_scores()
+    )
     structure = np.maximum(at_equal_density.score(*_CORE), others.pop("assortativity"))
     scores = {
         "density": np.abs(at_equal_density.z[0]),

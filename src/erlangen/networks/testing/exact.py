@@ -40,7 +40,9 @@ def exact_test(
     def permute(values: Array) -> Contrast:
         pooled = values - values.mean(axis=0)
         covariance = np.cov(pooled.T) * (contrast @ contrast)
-        return Contrast.from_differences(sources[0].names, pooled.T @ contrasts.T, covariance, _RIDGE)
+        return Contrast.from_differences(
+            sources[0].names, pooled.T @ contrasts.T, covariance, _RIDGE
+        )
 
     at_equal_density = permute(thinned)
     means = np.array([part.mean(axis=0) for part in np.split(thinned, [len(first)])])
