@@ -99,6 +99,13 @@ def test_the_routing_layout_routes(graph, precision, routing):
     assert quality.greedy_routing > routing
 
 
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_small_graph_outgrows_a_bad_start_for_routing(seed):
+    graph = nx.connected_watts_strogatz_graph(100, 4, 0.1, seed=0)
+    quality = er.embed(graph, "routing", rng=seed).quality()
+    assert quality.mean_average_precision + quality.greedy_routing > 1.85  # One start gives 1.80.
+
+
 @pytest.mark.parametrize("graph", [nx.cycle_graph(200), nx.circulant_graph(300, [1, 2])])
 def test_a_ring_whose_links_all_tie_is_laid_around_the_circle(graph):
     assert er.embed(graph).quality().greedy_routing > 0.95

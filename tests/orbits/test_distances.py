@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 import erlangen as er
@@ -37,6 +38,11 @@ def test_hausdorff_between_clouds(n, scale):
         max(there, back)
     )
     assert er.hausdorff(scale * a[:40], scale * a) == 0
+
+
+def test_hausdorff_between_large_clouds():
+    a, b = np.random.default_rng(0).standard_t(3, size=(2, 12_000, 3)) * [1, 5, 0]
+    assert er.hausdorff(a, b) == pytest.approx(KDTree(b).query(a)[0].max())
 
 
 def test_a_fit_stands_for_its_whole_orbit(circle):
@@ -141,9 +147,6 @@ def test_a_fit_without_an_orbit_is_refused():
 
 @pytest.mark.parametrize("far", [1e4, 1e8])
 def test_a_far_point_that_both_share_changes_nothing(far):
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
     a, b = (np.r_[rows, [[far, 0]]] for rows in np.random.default_rng(0).normal(size=(2, 200, 2)))
     costs = cdist(a, b, "sqeuclidean")
     assert er.wasserstein(a, b) == pytest.approx(costs[linear_sum_assignment(costs)].mean() ** 0.5)

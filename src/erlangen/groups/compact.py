@@ -19,7 +19,7 @@ from .linalg import (
     structure_constants,
 )
 
-_IN_CACHE = 2**14  # entries
+_IN_CACHE = 2**14  # entries of matrices, or short vectors
 _TAYLOR = 1 / np.cumprod(np.arange(1.0, 13)).reshape(4, 3)  # of (e^x - 1) / x
 
 
@@ -117,9 +117,14 @@ class CompactGroup(Group[int]):
         vectors += shifts[np.argmin(vectors @ shifts.T + np.vecdot(shifts, shifts) / 2, axis=1)]
         # A short random word in random elements is Haar-distributed to rounding error.
         letters = _exponential(np.tensordot(rng.normal(0, 2, (32, self.dim)), self._adjoint, 1))
-        for word in rng.integers(len(letters), size=(24, n)):
-            for index, letter in enumerate(letters):
-                vectors[word == index] @= letter
+        words, parts = rng.integers(len(letters), size=(24, n)), 1 + n // _IN_CACHE
+        for part, own in zip(
+            np.array_split(vectors, parts), np.array_split(words, parts, 1), strict=True
+        ):
+            for word in own:
+                for index, letter in enumerate(letters):
+                    rows = np.flatnonzero(word == index)
+                    part[rows] = part.take(rows, axis=0) @ letter
         return vectors
 
     def irrep_generators(self, irrep: int) -> Array:

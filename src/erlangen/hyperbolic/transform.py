@@ -19,7 +19,7 @@ from .special import NEGLIGIBLE_EXPONENT, gauss_rule, plancherel_rule
 Function: TypeAlias = ArrayLike | Callable[[Array, Array], ArrayLike]
 Radial: TypeAlias = ArrayLike | Callable[[Array], ArrayLike]
 
-# A plan holds n_r * n_t * n_theta / 2 complex numbers: 1 GB at this many grid triples.
+# A plan holds n_r * n_t * n_theta / 2 real numbers: half a gigabyte at this many grid triples.
 _MAX_PLAN_SIZE = 2**27
 # Plane waves held at once when point masses are summed.
 _CHUNK = 2**18
@@ -92,6 +92,7 @@ class HelgasonTransform:
         self.r, weights = gauss_rule(self.radius, n_r)
         self.t, self._plancherel = plancherel_rule(self.t_max, n_t)
         self.theta = self.b = 2 * np.pi * np.arange(n_theta) / n_theta
+        self._phases = _phases(self.t, n_theta)
         self._area = 2 * np.pi * weights * np.sinh(checks.radii(self.r))
 
     def __repr__(self) -> str:
@@ -170,6 +171,7 @@ class HelgasonTransform:
         self._analyse(modes)
         frequencies, rows = np.unique(t, return_inverse=True)
         spectrum = _apply(self._radial_matrices(frequencies), self._area[:, None] * modes)
+        spectrum *= _phases(frequencies, self.b.size)
         waves = np.exp(1j * b[..., None] * fft.fftfreq(self.b.size, 1 / self.b.size))
         return np.mean(spectrum[rows.reshape(t.shape)] * waves, axis=-1)
 
@@ -298,10 +300,10 @@ class HelgasonTransform:
         return spectrum
 
     def _forward_modes(self, modes: Array) -> Array:
-        return _apply(self._matrices, self._area[:, None] * modes)
+        return self._phases * _apply(self._matrices, self._area[:, None] * modes)
 
     def _inverse_modes(self, modes: Array) -> Array:
-        return _apply(self._matrices.mT, self._plancherel[:, None] * modes.conj()).conj()
+        return _apply(self._matrices.mT, self._plancherel[:, None] * self._phases.conj() * modes)
 
     def _require_close(self, values: Array, target: Array, weights: Array) -> None:
         error, size = _norm(values - target, weights), _norm(target, weights)
@@ -317,7 +319,7 @@ class HelgasonTransform:
         return self._radial_matrices(self.t)
 
     def _radial_matrices(self, t: Array) -> Array:
-        """Return ``Phi_m(t, r) = mean_psi P^(1/2 - it) cos(m psi)``, shape (modes, len(t), n_r).
+        """Return ``mean_psi P^(1/2 - it) cos(m psi)`` over its phase, shape (modes, len(t), n_r).
 
         The integrand has a spike of width ``exp(-r)``. With ``tan(psi / 2) = exp(v)`` it is smooth:
         ``P = cosh v / cosh(v + r)`` and ``dpsi = dv / cosh v``.
@@ -327,10 +329,13 @@ class HelgasonTransform:
         step = 2 * np.pi / (1.2 * orders[-1] + 2 * self.t_max + NEGLIGIBLE_EXPONENT)
         v = np.arange(-self.radius - NEGLIGIBLE_EXPONENT, NEGLIGIBLE_EXPONENT, step)
         harmonics = np.cos(np.outer(orders, 2 * np.arctan(np.exp(v)))) * step / np.pi / np.cosh(v)
-        matrices = np.empty((orders.size, t.size, self.r.size), dtype=complex)
+        matrices = np.empty((orders.size, t.size, self.r.size))
+        phases = _phases(t, self.theta.size).T[orders]
         for column, r in enumerate(self.r):
             waves = np.exp(np.outer(np.log(np.cosh(v) / np.cosh(v + r)), 0.5 - 1j * t))
-            matrices[..., column] = (harmonics @ waves.view(float)).view(complex)
+            matrices[..., column] = (
+                (harmonics @ waves.view(float)).view(complex) * phases.conj()
+            ).real
         return matrices
 
 
@@ -362,12 +367,24 @@ def point_transform(
     return total[()]
 
 
+def _phases(t: Array, n_theta: int) -> Array:
+    """Return the phase of ``prod_(k < |m|) (k + 1/2 - it)`` for each frequency and FFT mode m.
+
+    The angular harmonics of a plane wave are that product times a real Legendre function.
+    """
+    factors = np.arange(n_theta // 2) + 0.5 - 1j * t[:, None]
+    products = np.column_stack([np.ones(t.size), np.cumprod(factors / np.abs(factors), axis=1)])
+    modes = np.arange(n_theta)
+    return products[:, np.minimum(modes, n_theta - modes)]
+
+
 def _apply(matrices: Array, modes: Array) -> Array:
     """Multiply the columns m and -m by matrix m. The Nyquist mode is ambiguous, and is dropped."""
     orders = np.arange(len(matrices))
     pairs = np.stack([orders, -orders], axis=1)
     result = np.zeros((matrices.shape[1], modes.shape[1]), dtype=complex)
-    result.T[pairs] = modes.T[pairs] @ matrices.mT
+    columns = modes.take(pairs, axis=1).view(float).swapaxes(0, 1)
+    result[:, pairs] = (matrices @ columns).view(complex).swapaxes(0, 1)
     return result
 
 

@@ -19,6 +19,7 @@ from .closest import ClosestAlgebra
 from .transport import transport_cost
 
 _TREE_DIM = 40  # in more columns, a matrix product is faster than a k-d tree
+_IN_CACHE, _CELL_BITS = 2**15, 15  # numbers that need no order; the size of the grid that gives one
 _ROUGH = 10.0  # the slack of a first search; the bounds are far tighter than it allows
 _STARTS = (4096, 2**17)  # the least and most grid points that a search of an orbit starts from
 _STARTS_PER_POINT = 4  # so that the wide gaps of a cloud each hold several
@@ -163,7 +164,12 @@ def _one_sided(source: Array | Fit, target: Array | Fit) -> float:
     if not isinstance(target, Fit) and source.shape[1] <= _TREE_DIM:
         # A rough search gives upper bounds, which rule out nearly every point.
         bounds = distance(source, _ROUGH)
-        source = source[bounds >= distance(source[np.argsort(bounds)[-_AT_ONCE:]]).max()]
+        source = source[
+            bounds
+            >= distance(
+                source[np.argpartition(bounds, max(len(bounds) - _AT_ONCE, 0))[-_AT_ONCE:]]
+            ).max()
+        ]
     return float(distance(source).max())
 
 
@@ -172,19 +178,18 @@ def _distance_to(cloud: Array | Fit) -> Callable[..., Array]:
     if isinstance(cloud, Fit):
         return cloud.distance
     middle = cloud[0]
-    unit = np.abs(cloud - middle).max() or 1.0
-    scaled = (cloud - middle) / unit
+    scaled = np.subtract(cloud, middle, dtype=float)
+    unit = max(scaled.max(), -scaled.min()) or 1.0
+    scaled /= unit
     if cloud.shape[1] <= _TREE_DIM:
         from scipy.spatial import KDTree
 
-        tree = KDTree(scaled, balanced_tree=False)
+        tree = KDTree(scaled.take(_by_cell(scaled), axis=0), leafsize=32, balanced_tree=False)
 
         def by_tree(rows: Array, slack: float = 0.0) -> Array:
-            # Queries in the order of their own tree find the nodes that they need in the cache.
-            queries = (rows - middle) / unit
-            order = KDTree(queries, leafsize=256, balanced_tree=False, compact_nodes=False).indices
-            distances = np.empty(len(rows))
-            distances[order] = tree.query(queries[order], eps=slack)[0]
+            queries, distances = (rows - middle) / unit, np.empty(len(rows))
+            order = _by_cell(queries)
+            distances[order] = tree.query(queries.take(order, axis=0), eps=slack)[0]
             return unit * distances
 
         return by_tree
@@ -195,6 +200,19 @@ def _distance_to(cloud: Array | Fit) -> Callable[..., Array]:
         return unit * np.linalg.norm(queries - scaled[nearest(queries, scaled, 1)[0][:, 0]], axis=1)
 
     return partial(map_rows, by_products, shape=())
+
+
+def _by_cell(points: Array) -> Array:
+    """Order points by the cells of a coarse grid, which keeps the work on a tree in the cache."""
+    if points.size <= _IN_CACHE:
+        return np.arange(len(points))
+    sample, cells = points[:: len(points) // _AT_ONCE + 1], np.zeros(len(points), np.uint16)
+    axes = np.argsort(-sample.std(axis=0))[:_CELL_BITS]
+    levels = int(2 ** (_CELL_BITS / len(axes)))
+    for axis in axes:
+        share = (points[:, axis] - sample[:, axis].min()) / (np.ptp(sample[:, axis]) or 1.0)
+        cells = levels * cells + (levels * share).clip(0, levels - 1).astype(np.uint16)
+    return np.argsort(cells, kind="stable")  # a radix sort
 
 
 def _farthest(fit: Fit, distance: Callable[[Array], Array], starts: int) -> float:
