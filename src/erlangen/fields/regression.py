@@ -83,7 +83,9 @@ class Ridge:
         noise = np.sqrt(self.residuals * self.held_out_residuals) * np.sign(self.residuals)
         signs = rng.choice([-1.0, 1.0], (len(noise), n_draws, 1))
         moments = np.tensordot(self._design.T, signs * noise[:, None], 1)
-        moments += np.sqrt(self.penalties * self.variances) * rng.standard_normal(moments.shape)
+        # An exact fit has no noise to measure the prior by, but its coefficients show the width.
+        prior = np.maximum(self.variances / self.penalties, np.mean(self.coefficients**2, axis=0))
+        moments += self.penalties * np.sqrt(prior) * rng.standard_normal(moments.shape)
         moments = np.tensordot(self._eigenvectors.T, moments, 1)
         moments /= self._eigenvalues[:, None, None] + self.penalties
         return np.tensordot(self._eigenvectors, moments, 1)

@@ -126,8 +126,16 @@ def _weights(values: list[Any], nodes: tuple[Hashable, ...], ends: Array) -> Arr
 def _from_matrix(matrix: Any) -> _Links:
     labels = getattr(matrix, "columns", None)
     rows = getattr(matrix, "index", ())  # A polars frame has none.
-    if labels is not None and set(labels) == set(rows) and len(set(labels)) == len(labels):
-        matrix = matrix.loc[labels]
+    if labels is not None:
+        # A CSV file gives numbers to the rows of a frame, and their spellings to its columns.
+        position, names = {str(row): at for at, row in enumerate(rows)}, list(map(str, labels))
+        if set(names) == set(position) and len(position) == len(names) == len(rows):
+            matrix = matrix.iloc[[position[name] for name in names]]
+        elif any(position[name] != at for at, name in enumerate(names) if name in position):
+            raise InputError(
+                "The frame's rows and columns are not labelled alike. Give both the nodes' labels, "
+                "or pass its .to_numpy() if they are in one order."
+            )
     if np.ma.is_masked(matrix):
         raise InputError("The adjacency matrix has masked entries; fill them, with 0 for no link.")
     if not sparse.issparse(matrix):

@@ -1,6 +1,7 @@
 """The default test: compare mean block features over many random splits of each graph."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,27 @@ _EDGES_PER_TASK, _MOST_TASKS = 10_000, 8
 _RIDGE = 0.03
 # At most this share of the shuffle noise is taken out of the variance, since both are estimates.
 _MOST_CORRECTION = 0.88
+
+
+class _Scatter(NamedTuple):
+    """The mean of one graph's block features, and their covariance within and between shuffles."""
+
+    blocks: int
+    mean: Array
+    within: Array
+    between: Array
+
+    @classmethod
+    def of(cls, features: Array, source: Source) -> "_Scatter":
+        """Sum up features of shape (shuffles, blocks, features), the first being the density."""
+        shuffles, blocks, count = features.shape
+        means = features.mean(axis=1)
+        mean, inside = means.mean(axis=0), (features - means[:, None]).reshape(-1, count)
+        between = (means - mean).T @ (means - mean) / (shuffles - 1)
+        # The density is known, so its error is a control variate for the others'.
+        mean -= (mean[0] - source.density) * between[0] / max(between[0, 0], LEAST_SPREAD**2)
+        mean[0] = source.density
+        return cls(blocks, mean, inside.T @ inside / (shuffles * (blocks - 1)), between)
 
 
 def split_test(
@@ -56,9 +78,9 @@ def split_test(
         np.concatenate([features for features, _ in part]) for part in (cuts[:tasks], cuts[tasks:])
     ]
     blocks = [source.linearise(f, slope) for source, f in zip(sources, raw, strict=True)]
-    observed = blocks[0].mean(axis=(0, 1)) - blocks[1].mean(axis=(0, 1))
-    observed[0] = sources[0].density - sources[1].density
-    covariance = _covariance(*sorted(blocks, key=lambda features: features.shape[1]))
+    first, second = map(_Scatter.of, blocks, sources)
+    observed = first.mean - second.mean
+    covariance = _covariance(*sorted((first, second), key=lambda each: each.blocks), len(raw[0]))
     spread = np.sqrt(np.diag(covariance))
     values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     # The symmetric root, unlike the eigenvectors, does not jump when rounding differs.
@@ -91,18 +113,14 @@ def _cut(
     return source.cut_with_slope(shuffles, shuffles // _SHUFFLES_PER_SLOPE, size, density, rng)
 
 
-def _covariance(few: Array, many: Array) -> Array:
+def _covariance(few: _Scatter, many: _Scatter, shuffles: int) -> Array:
     """Estimate the covariance of the difference of mean features, under node sampling.
 
-    The arguments have shape (shuffles, blocks, features). Disjoint blocks are independent, so the
-    scatter within shuffles gives W, the variance of one shuffle's mean. The scatter between
-    shuffles gives M, the part of W that averaging removes. So W bounds the variance, and W - M is
-    unbiased for it.
+    Disjoint blocks are independent, so the scatter within shuffles gives W, the variance of one
+    shuffle's mean. The scatter between shuffles gives M, the part of W that averaging removes. So
+    W bounds the variance, and W - M is unbiased for it.
     """
-    (shuffles, k_few, _), k_many = few.shape, many.shape[1]
-    within_few, within_many = _within(few), _within(many)
-    w = within_few / k_few + within_many / k_many
-    m = _within(few.mean(axis=1)[None]) + _within(many.mean(axis=1)[None])
+    w, m = few.within / few.blocks + many.within / many.blocks, few.between + many.between
     scale = np.outer(*[np.maximum(np.sqrt(np.diag(w + m)), LEAST_SPREAD)] * 2)
     values, axes = np.linalg.eigh(w / scale)
     root = axes * np.sqrt(np.maximum(values, np.sqrt(np.finfo(float).eps)))
@@ -114,13 +132,7 @@ def _covariance(few: Array, many: Array) -> Array:
     covariance = (root @ turn * kept) @ (root @ turn).T
     # A small graph often lacks the rare hubs or cycles that make its variance large. Under the null
     # the large graph shows them, so any excess of its scatter is lent to the small one.
-    excess, axes = np.linalg.eigh((within_many - within_few) / scale)
-    covariance += (1 / k_few - 1 / k_many) * (axes * np.maximum(excess, 0)) @ axes.T
+    excess, axes = np.linalg.eigh((many.within - few.within) / scale)
+    covariance += (1 / few.blocks - 1 / many.blocks) * (axes * np.maximum(excess, 0)) @ axes.T
     # Finitely many shuffles leave a little of M in the means.
     return covariance * scale + m / shuffles
-
-
-def _within(features: Array) -> Array:
-    shuffles, blocks, count = features.shape
-    deviations = (features - features.mean(axis=1, keepdims=True)).reshape(-1, count)
-    return deviations.T @ deviations / (shuffles * (blocks - 1))
