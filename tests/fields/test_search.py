@@ -221,3 +221,20 @@ def test_all_rows_count_beyond_those_that_choose_the_model():
     y = X * (X**2).sum(axis=1, keepdims=True) + normal(8000, 2, seed=1)
     few, many = (er.symmetries(X[:n], y[:n], output="same") for n in (2000, 8000))
     assert many.floors[0] < 0.7 * few.floors[0]
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_samples_on_a_surface_have_only_the_symmetries_along_it(noise):
+    rng = np.random.default_rng(0)
+    X, errors = rng.normal(size=(400, 3)), noise * rng.normal(size=400)
+    directions = (X / np.linalg.norm(X, axis=1, keepdims=True)).round(4)
+    labelled = np.column_stack([X[:, :2], X[:, 2] > 0])
+    for points, y in [(directions, directions[:, 2] ** 2), (labelled, (labelled**2).sum(axis=1))]:
+        assert er.symmetries(points, y + errors).name == "so(2)"
+
+
+def test_an_exact_fit_does_not_vouch_for_slopes_that_three_levels_leave_open():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=(1000, 2)), rng.integers(3, size=1000)])
+    found = er.symmetries(X, (X[:, 0] ** 2 + X[:, 1] ** 2) * (1 + X[:, 2]))
+    assert found.verdict == "undetermined"

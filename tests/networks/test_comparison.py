@@ -184,6 +184,11 @@ def test_says_what_differs_and_in_which_direction():
     assert "triangle closure is higher in ring" in summary
 
 
+def test_equal_cliques_do_not_differ_from_themselves():
+    graph = nx.caveman_graph(3, 12)
+    assert min(er.compare(graph, graph, rng=seed).pvalue for seed in range(5)) > 0.2
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_result_depends_on_the_seed_alone(method):
     a, b = (weighted(krioukov(n, n, 6))(np.random.default_rng(n)) for n in (40, 55))

@@ -120,3 +120,13 @@ def test_simplification_is_reported():
 def test_bad_graphs(graph, message):
     with pytest.raises(er.InputError, match=message):
         er.embed(graph)
+
+
+def test_a_frame_is_read_by_its_labels_or_refused():
+    turned = pd.DataFrame([[0, 1, 0], [1, 0, 1], [0, 1, 0]], columns=["2", "0", "1"]).iloc[
+        [1, 0, 2]
+    ]
+    turned.index = [0, 2, 1]
+    assert as_graph(turned).edges.tolist() == [[0, 1], [1, 2]]
+    with pytest.raises(er.InputError, match="labelled alike"):
+        as_graph(turned.set_axis(["0", "2", "x"]))

@@ -15,6 +15,8 @@ Output = Literal["fixed", "same", "affine"]
 
 # The noise's quadratic form is a sum over all rows, so a few draws settle it.
 _FORM_DRAWS = 8
+# A field keeps to a set if it leaves it no faster than this many times its thickness.
+_SLACK = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +25,16 @@ class Condition:
 
     The defect is ``J v(x)`` if F is to stay fixed, ``J v(x) - v(F(x))`` if it moves as x does, and
     ``J v(x)`` less its best affine function of F if it may move by any affine action.
+
+    Samples on a surface say nothing of F across it. Then `normals`, shape (M, q, r), span the
+    directions across, in units of the surface's thickness.
     """
 
     points: Array
     chart: Chart
     jet: Jet
     output: Output
+    normals: Array | None = None
 
     @cached_property
     def _sizes(self) -> Array:
@@ -69,13 +75,18 @@ class Condition:
         return library.gram(self.points, self.weights * self._sizes, self.chart.whiten)
 
     def admissible(self, library: Library) -> Array:
-        """Return the fields that stay in the data's span, orthonormal in the reference form."""
+        """Return the fields that keep to the data's span or surface, orthonormal in the reference form."""
         chart, basis = self.chart, np.eye(library.size)
         if chart.rank < len(chart.center):
             spreads = np.tile(library.chart.spreads, len(chart.center) // len(library.chart.center))
             normal = (np.eye(len(chart.center)) - chart.whiten @ chart.lift) / spreads
             values, vectors = np.linalg.eigh(library.gram(self.points, self.weights, normal))
-            basis = vectors[:, values < (10 * DEPENDENT) ** 2 * self.weights.sum()]
+            basis = vectors[:, values < (_SLACK * DEPENDENT) ** 2 * self.weights.sum()]
+        if self.normals is not None:
+            across = library.derivatives(self.points, self.normals @ chart.whiten.T)
+            across = across.reshape(-1, library.size) @ basis
+            values, vectors = np.linalg.eigh(across.T @ across / len(self.points))
+            basis = basis @ vectors[:, values < _SLACK**2]
         values, vectors = np.linalg.eigh(basis.T @ self.reference_form(library) @ basis)
         nonzero = values > DEPENDENT**2 * values.max(initial=0)  # The others vanish on the data.
         return basis @ (vectors[:, nonzero] / np.sqrt(values[nonzero]))

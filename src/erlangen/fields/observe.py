@@ -12,6 +12,7 @@ from .chart import DEPENDENT, Chart
 from .defects import Condition, Output
 from .jets import differentiate
 from .library import Library
+from .monomials import Monomials
 from .surrogates import regress
 
 # The Jacobian is taken at this many points, or at fewer if they give this many equations.
@@ -19,6 +20,8 @@ _PROBES, _EQUATIONS = 600, 4000
 # Next states whose distance from the span of the states is above this share of their spread are
 # not merely noisy.
 _OFF_SPAN = 0.25
+# Samples lie on a quadric if they are this many standard deviations from it, as after rounding.
+_ON_QUADRIC, _MOST_QUADRATICS = 3e-3, 1000
 
 
 def observe(
@@ -43,12 +46,28 @@ def observe(
     probes, jet = points[: max(min(_PROBES, _EQUATIONS // target.rank), 2 * needed)], None
     if function is not None:
         jet = differentiate(lambda x: target.coordinates(function(x)), probes, chart.lift)
-    if jet is None:
-        invariant = (points, len(library.chart.center)) if output == "fixed" else None
-        z, y = chart.coordinates(points), target.coordinates(values)
-        with single_threaded_blas():  # The matrices are too small for threads to pay.
-            jet = regress(z, y, len(probes), rng, invariant)
-    return Condition(probes, chart, jet, output)
+    if jet is not None:
+        return Condition(probes, chart, jet, output)
+    invariant = (points, len(library.chart.center)) if output == "fixed" else None
+    z, y = chart.coordinates(points), target.coordinates(values)
+    with single_threaded_blas():  # The matrices are too small for threads to pay.
+        jet = regress(z, y, len(probes), rng, invariant)
+        return Condition(probes, chart, jet, output, _normals(z, len(probes), rng))
+
+
+def _normals(z: Array, n_probes: int, rng: np.random.Generator) -> Array | None:
+    """Return `Condition.normals` if the samples lie on quadrics, as unit vectors or labels do."""
+    quadratics = Monomials(z.shape[1], 2)
+    if quadratics.size > min(len(z) / 2, _MOST_QUADRATICS):
+        return None
+    design = quadratics.design(z)
+    squares, axes = np.linalg.eigh(design.T @ design / len(z))
+    if not (count := np.count_nonzero(squares < _ON_QUADRIC**2)):
+        return None
+    # As many generic relations as dimensions give every normal.
+    mixed = np.linalg.qr(rng.standard_normal((count, min(count, z.shape[1]))))[0]
+    error = np.sqrt(max(squares[count - 1], DEPENDENT**2))
+    return quadratics.gradients(z[:n_probes], axes[:, :count] @ mixed) / error
 
 
 def _target_chart(points: Array, values: Array, chart: Chart, output: Output) -> Chart:

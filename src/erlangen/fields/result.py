@@ -220,7 +220,7 @@ class Symmetries:
         if self.verdict == "approximate":
             return "It is measurably broken. A field unrelated to y has a defect of about 1."
         if not len(self.spectrum):
-            return "No field keeps the rows of X in their span."
+            return "No field keeps the rows of X in their span, or on their surface."
         if self.verdict == "none":
             return (
                 f"Every field is measurably broken. The least defect is {self.spectrum[0]:.2g}, "
