@@ -123,6 +123,11 @@ def test_modularity_against_dense_eigenvalues(graph):
     assert values == pytest.approx([first, np.mean(next_two)], abs=2e-3)
 
 
+def test_a_small_tree_has_no_cycles_at_all():
+    for seed in range(5):
+        assert whole(nx.random_labeled_tree(9, seed=seed), STRUCTURE)[2:5] == [0, 0, 0]
+
+
 def test_thinning_scales_closure_but_not_the_reported_density():
     clique = source(nx.complete_graph(200))
     features, slope = clique.cut_with_slope(20, 20, 100, 0.5, np.random.default_rng(0))

@@ -75,7 +75,7 @@ class Condition:
         return library.gram(self.points, self.weights * self._sizes, self.chart.whiten)
 
     def admissible(self, library: Library) -> Array:
-        """Return the fields that keep to the data's span or surface, orthonormal in the reference form."""
+        """Return the fields that keep to the data, orthonormal in the reference form."""
         chart, basis = self.chart, np.eye(library.size)
         if chart.rank < len(chart.center):
             spreads = np.tile(library.chart.spreads, len(chart.center) // len(library.chart.center))

@@ -14,6 +14,7 @@ from .._typing import Array
 
 # A step of a walk costs as much as some forty terms of a matrix product: this density, squared.
 _DENSE = 1 / 6
+_ROUNDING = 1e-12  # A graph without 4-cycles is to have none, exactly.
 
 
 class Cycles(NamedTuple):
@@ -70,13 +71,13 @@ def _square(edges: Array, n: int, values: Array, sign: float) -> tuple[Array, fl
         matrix[edges[k, 1], edges[k, 0]] = sign * values[k]
     square = matrix @ matrix
     # Closed walks of four steps go round each cycle in eight ways, or else retrace their steps.
-    walks = float(np.dot(square.ravel(), square.ravel()))
+    walks = total = float(np.dot(square.ravel(), square.ravel()))
     for i in range(n):
         walks -= 2 * square[i, i] ** 2
     for k in range(len(edges)):
         paths[k] = square[edges[k, 0], edges[k, 1]]
         walks += 2 * values[k] ** 4
-    return paths, walks / 8
+    return paths, walks / 8 if abs(walks) > _ROUNDING * total else 0.0
 
 
 @compiled

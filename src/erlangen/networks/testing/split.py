@@ -80,7 +80,8 @@ def split_test(
     blocks = [source.linearise(f, slope) for source, f in zip(sources, raw, strict=True)]
     first, second = map(_Scatter.of, blocks, sources)
     observed = first.mean - second.mean
-    covariance = _covariance(*sorted((first, second), key=lambda each: each.blocks), len(raw[0]))
+    few, many = sorted((first, second), key=lambda each: each.blocks)
+    covariance = _covariance(few, many, tasks * shuffles)
     spread = np.sqrt(np.diag(covariance))
     values, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     # The symmetric root, unlike the eigenvectors, does not jump when rounding differs.
