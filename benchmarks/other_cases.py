@@ -199,6 +199,52 @@ def _saddle(rng):
     return bury(np.c_[flat, rng.uniform(0.5, 2) * flat.prod(axis=1)], rng, noise=0.03)
 
 
+def _gaze(rng):
+    """Cells whose rates are planar in the position of the eye, and saturate."""
+    drives = rng.uniform(-1, 1, (_count(rng), 2)) @ rng.normal(0, 3, (2, 30)) + rng.normal(0, 1, 30)
+    return rng.poisson(0.2 + rng.uniform(5, 25) / (1 + np.exp(-drives)))
+
+
+def _intervals(rng):
+    """Time cells, whose fields widen with the time since a cue."""
+    times, peaks = rng.random((_count(rng), 1)), rng.random(rng.choice([15, 50])) ** 2
+    return rng.poisson(0.2 + 8 * np.exp(-0.5 * ((times - peaks) / (0.04 + 0.2 * peaks)) ** 2))
+
+
+def _lineages(rng):
+    """Genes that switch on along the trunk of a tree, or along one of its two branches."""
+    times, fates = rng.random((_count(rng), 1)), rng.choice([-1, 1], 150)
+    branches = rng.choice([-1, 1], times.shape) * np.maximum(2 * times - 1, 0)
+    logs = times * rng.normal(0, 1.5, 150) + branches * fates * rng.exponential(0.7, 150)
+    return rng.poisson(np.exp(rng.normal(0, 1, 150) + logs + rng.normal(0, 0.3, times.shape)))
+
+
+def _decays(rng):
+    sizes, rates = rng.lognormal(0, [[0.3], [0.8]], (2, _count(rng)))
+    return rng.normal(sizes[:, None] * np.exp(-np.outer(rates, np.linspace(0, 4, 20))), 0.02)
+
+
+def _ripples(rng):
+    flat = rng.uniform(-1, 1, (_count(rng), 2))
+    heights = 0.3 * np.cos(rng.uniform(2, 7) * np.hypot(*flat.T))
+    return bury(np.c_[flat, heights], rng, noise=0.03)
+
+
+def _squashed(rng):
+    """A layer of saturating units, whose two inputs fill a rectangle."""
+    inputs = rng.uniform(-1, 1, (_count(rng), 2)) * [1, rng.uniform(0.5, 1)]
+    width = rng.choice([8, 30])
+    states = np.tanh(inputs @ rng.normal(0, 2, (2, width)) + rng.normal(0, 0.5, width))
+    return rng.normal(states, rng.choice([0, 0.03, 0.1, 0.3]))
+
+
+def _waves(rng):
+    """Random Fourier features of a square."""
+    inputs, width = rng.uniform(-1, 1, (_count(rng), 2)), rng.choice([3, 8, 30])
+    phases = inputs @ rng.normal(0, rng.uniform(1, 2.5), (2, width)) + rng.uniform(0, 7, width)
+    return rng.normal(np.cos(phases), rng.choice([0.03, 0.1, 0.3]))
+
+
 OTHERS = {
     name: partial(refused, make=make)
     for name, make in {
@@ -230,5 +276,12 @@ OTHERS = {
         "growth curves": _growth,
         "spike waveforms": _spikes,
         "a saddle": _saddle,
+        "cells tuned to gaze": _gaze,
+        "time cells": _intervals,
+        "two lineages of cells": _lineages,
+        "decay curves": _decays,
+        "a rippled sheet": _ripples,
+        "saturating units": _squashed,
+        "waves on a square": _waves,
     }.items()
 }

@@ -13,8 +13,8 @@ from scipy.integrate import quad
 
 import erlangen as er
 from erlangen.groups import SO2
-from erlangen.orbits.inference.em import Mixture
 from erlangen.orbits.inference.fourier import CIRCLE, FourierBasis
+from erlangen.orbits.inference.series_mixture import SeriesMixture
 from erlangen.orbits.models.noise import Counts, Gaussian
 from erlangen.orbits.models.priors import Grid, Independent
 
@@ -153,8 +153,8 @@ def test_every_step_of_em_raises_the_likelihood(name):
     rng, grid = np.random.default_rng(5), Grid(SO2, 48)
     noise = Counts() if name == "counts" else Gaussian(name)
     rough = (ANGLES + rng.normal(0, 0.7, 1500))[:, None]
-    mixture = Mixture.start(
-        1.0 * KINDS[name](rng), rough, grid, FourierBasis.of(CIRCLE, 4), noise, Independent(grid)
+    mixture = SeriesMixture.start(
+        1.0 * KINDS[name](rng), rough, FourierBasis.of(CIRCLE, 4), noise, Independent(grid)
     )
     values = []
     for _ in range(6):

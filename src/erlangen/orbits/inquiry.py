@@ -76,7 +76,8 @@ class Inquiry:
     def _searches_of(self, features: Features) -> list[Search]:
         if features not in self._searches:
             logger.debug("Reading the rows with %s noise", features.noise)
-            self._searches[features] = Search.each(features.cloud, self.groups)
+            counts = self.readings.counts(features)
+            self._searches[features] = Search.each(features.cloud, self.groups, counts)
         return self._searches[features]
 
     @property

@@ -105,6 +105,12 @@ class Readings:
             if table.size and (np.nanmax(table, axis=0) > np.nanmin(table, axis=0)).any():
                 yield Features.of(noise, table, complete=self._sample.complete)
 
+    def counts(self, features: Features) -> Array | None:
+        """Return the counts that some features were made from, if they were."""
+        if features.noise != "counts":
+            return None
+        return self._sample.values[np.ix_(features.rows, ~self._counters)]
+
     def likeliest(self, noise: str) -> Features:
         """Return the features for a noise model, which may be "auto"."""
         return next(iter(self) if noise == "auto" else self.named(noise), self.plain)

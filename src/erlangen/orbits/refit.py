@@ -10,13 +10,13 @@ from .data.bulk import outlier_cut
 from .data.sample import Sample
 from .inference.all_rows import in_input, measure_pass
 from .inference.columns import columns_differ, fit_normal, regress, resized
-from .inference.em import Mixture
 from .inference.fourier import FourierBasis, HomogeneousSpace, has_fourier_basis
 from .inference.posterior import Decoder
+from .inference.series_mixture import SeriesMixture
 from .models.model import Model
 from .models.noise import Gaussian, Noise, noise_named
 from .models.orbit import Orbit
-from .models.priors import Grid, Independent, Prior
+from .models.priors import Grid, GridPrior, Independent
 from .readings import Features
 from .verdict.finding import Finding
 
@@ -121,8 +121,8 @@ def _by_em(
 
 
 def start_mixture(
-    shape: Orbit, elements: Array, rows: Array, noise: Noise, prior: Prior | None = None
-) -> tuple[Mixture, FourierBasis]:
+    shape: Orbit, elements: Array, rows: Array, noise: Noise, prior: GridPrior | None = None
+) -> tuple[SeriesMixture, FourierBasis]:
     """Start EM from the strong harmonics of an orbit; also return the basis to add others from."""
     group, irreps = shape.group, shape.representation.irreps
     side = _SIDES.get(group.dim, max(round(4096 ** (1 / group.dim)), 2))
@@ -141,10 +141,10 @@ def start_mixture(
         basis = rich.select({*map(rich.labels.index, strong), *first})
         side = max(side, 4 * int(rich.frequencies[-1])) if group.dim == 1 else side
     prior = prior or Independent(Grid(group, side))
-    return Mixture.start(rows, elements, prior.grid, basis, noise, prior), rich
+    return SeriesMixture.start(rows, elements, basis, noise, prior), rich
 
 
-def fit_mixture(start: Mixture, rich: FourierBasis, rounds: int = 10) -> Mixture:
+def fit_mixture(start: SeriesMixture, rich: FourierBasis, rounds: int = 10) -> SeriesMixture:
     """Choose harmonics and run EM, twice: better coordinates may need others, or fewer."""
     first = start.with_harmonics(rich).fitted(rounds)
     again = replace(start, weights=first.weights, noise=first.noise, prior=first.prior)
@@ -164,10 +164,8 @@ def regressed_model(
         orbit = regress(shape, elements, rows)
     else:
         side = max(_SIDES.get(shape.group.dim, 16), 4 * np.abs(shape.representation.irreps).max())
-        grid = Grid(shape.group, side)
-        mixture = Mixture.start(
-            rows, elements, grid, FourierBasis.along(shape), noise, Independent(grid)
-        )
+        basis, prior = FourierBasis.along(shape), Independent(Grid(shape.group, side))
+        mixture = SeriesMixture.start(rows, elements, basis, noise, prior)
         orbit, noise = mixture.regressed(3).orbit, mixture.noise
     if idle is not None:
         moves = ~np.isin(np.arange(len(center)), idle)

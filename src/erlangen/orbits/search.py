@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
+from .._typing import Array
 from ..groups import SO2, Group
 from .data.reduction import Components
 from .propose.linear import LinearOrbits, wants_spins, wants_tori
@@ -19,10 +21,13 @@ logger = logging.getLogger("erlangen")
 
 
 class Search:
-    """The findings on one cloud, for one group or, if that is None, for every kind."""
+    """The findings on one cloud, for one group or, if that is None, for every kind.
 
-    def __init__(self, cloud: Components, group: Group | None) -> None:
-        self.group, self.views = group, Views(cloud)
+    `counts` are the rows as they were counted, if the cloud is a transform of counts.
+    """
+
+    def __init__(self, cloud: Components, group: Group | None, counts: Array | None = None) -> None:
+        self.group, self.views, self._counts = group, Views(cloud), counts
         self.linear = LinearOrbits(cloud, group)
         self.series = SeriesOrbits(cloud, self.views, group)
         self.findings: list[Finding] = []
@@ -32,14 +37,17 @@ class Search:
         self._added_harmonics = False
 
     @classmethod
-    def each(cls, cloud: Components, groups: list[Group]) -> list["Search"]:
+    def each(
+        cls, cloud: Components, groups: list[Group], counts: Array | None = None
+    ) -> list["Search"]:
         """Return a search for each named group or, if there are none, one for every kind."""
-        return [cls(cloud, group) for group in groups] or [cls(cloud, None)]
+        return [cls(cloud, group, counts) for group in groups] or [cls(cloud, None, counts)]
 
     def run(self, depth: int | None = None) -> Finding | None:
         """Go on until a finding is conclusive, and return it; or stop at a `depth`."""
         for stage in self._stages[:depth]:
             while self.conclusion is None and (finding := next(stage, None)):
+                finding = self._counted(finding)
                 logger.debug("%s", finding)
                 self.findings.append(finding)
                 if finding.conclusive and not is_overruled(finding, self.findings):
@@ -51,6 +59,9 @@ class Search:
         curves = [found for found in self.findings if found.traces_cloud]
         faulted = {found.proposal for found in curves if found.objection in objections}
         return len(faulted) > 1 and all(found.objection for found in curves)
+
+    def _counted(self, finding: Finding) -> Finding:
+        return finding if finding.counts is self._counts else replace(finding, counts=self._counts)
 
     def _cheapest(self) -> Iterator[Finding]:
         for view in islice(self.views, 1):
@@ -64,7 +75,7 @@ class Search:
 
     def _with_harmonics(self, findings: Iterator[Finding]) -> Iterator[Finding]:
         """Follow the first linear orbit that is right but for a distortion with a series."""
-        for finding in findings:
+        for finding in map(self._counted, findings):
             yield finding
             if not (finding.objection or finding.undistorted or self._added_harmonics):
                 self._added_harmonics, rows = True, np.flatnonzero(finding.placement.inliers)

@@ -38,9 +38,7 @@ class Grid:
 
 
 class Prior(ABC):
-    """A law for the coordinates of all the rows, on the nodes of a grid."""
-
-    grid: Grid
+    """A law for the coordinates of all the rows, on some nodes."""
 
     @abstractmethod
     def posterior(self, log_probs: Array) -> tuple[Array, float]:
@@ -49,6 +47,13 @@ class Prior(ABC):
     def refit(self, weights: Array) -> Self:
         """Return the prior that best explains some posterior weights."""
         return self
+
+
+@dataclass(frozen=True, eq=False)
+class GridPrior(Prior):
+    """A prior whose nodes are a grid of a group."""
+
+    grid: Grid
 
 
 def normalize(table: Array) -> tuple[Array, Array]:
@@ -62,14 +67,13 @@ def normalize(table: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Independent(Prior):
+class Independent(GridPrior):
     """Independent draws: from the Haar measure or, on a circle, from a smooth density.
 
     Animals prefer some directions. Were the prior held uniform, the fit would warp the angle
     to hide that.
     """
 
-    grid: Grid
     log_weights: Array | float = 0.0
 
     def posterior(self, log_probs: Array) -> tuple[Array, float]:
@@ -114,10 +118,9 @@ class Motion:
 
 
 @dataclass(frozen=True, eq=False)
-class MarkovChain(Prior):
+class MarkovChain(GridPrior):
     """A `Motion` on the lattice of a torus. `starts` marks the slots where a stretch begins."""
 
-    grid: Grid
     motion: Motion
     starts: Array
 

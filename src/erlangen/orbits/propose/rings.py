@@ -7,9 +7,9 @@ import numpy as np
 from ..._neighbors import squared_distances
 from ..._typing import Array
 from ...groups import SO2
-from ..inference.em import Mixture
 from ..inference.fourier import CIRCLE, FourierBasis
 from ..inference.harmonics import arc_angles, even_angles
+from ..inference.series_mixture import SeriesMixture
 from ..models.noise import Gaussian
 from ..models.priors import Grid, Independent
 from .neighborhoods import cell_means, diffusion_coordinates, shortest_tour
@@ -69,18 +69,18 @@ def cluster_angles(points: Array) -> tuple[Array, int] | None:
     return 2 * np.pi / len(tour) * np.argsort(tour)[labels, None], len(tour)
 
 
-def thick_ring(points: Array) -> Mixture:
+def thick_ring(points: Array) -> SeriesMixture:
     """Run EM a little from each rough guess at the angles, and finish the likeliest."""
     harmonics = 1 if points.shape[1] < 4 or len(points) < 40 else 3
     basis = FourierBasis.of(CIRCLE, 2 * harmonics)
     noise, prior = Gaussian("isotropic"), Independent(_GRID)
     trials = (
-        Mixture.start(points, angles, _GRID, basis, noise, prior).fitted(4)
+        SeriesMixture.start(points, angles, basis, noise, prior).fitted(4)
         for angles in _rough_angles(points)
     )
     best = max(trials, key=lambda trial: trial.log_likelihood)
-    simple = Mixture.start(
-        points, _GRID.elements[best.modes], _GRID, FourierBasis.of(CIRCLE, 2), noise, prior
+    simple = SeriesMixture.start(
+        points, _GRID.elements[best.modes], FourierBasis.of(CIRCLE, 2), noise, prior
     )
     rich = FourierBasis.of(CIRCLE, min(12, max(len(points) // 6, 2)))
     return simple.with_harmonics(rich).fitted(10)

@@ -11,7 +11,7 @@ import numpy as np
 from ..._typing import Array
 from ...groups import Representation, Symmetry
 from ..inference.fourier import HomogeneousSpace
-from . import closure, rivals, shape, structure
+from . import closure, rivals, shape, sheet, structure
 from .coverage import Probes
 from .residuals import THIN, HeldOut
 from .structure import SIGNIFICANT, Estimate
@@ -21,7 +21,6 @@ _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
 _BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
-_TORN = 0.004  # of the links between neighbours; rings of real spike counts tear half as many
 _MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
 _CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
 
@@ -40,12 +39,15 @@ class Finding(HeldOut):
         The cloud's whole symmetry, if the orbit was found within it.
     bent : bool
         Whether the harmonics share directions, so that the action is not linear.
+    counts : ndarray or None
+        The rows as they were counted, if the cloud is a transform of counts.
     """
 
     rule: str = "free"
     proposal: str = ""
     symmetry: Symmetry | None = None
     bent: bool = False
+    counts: Array | None = None
 
     @property
     def representation(self) -> Representation:
@@ -136,11 +138,13 @@ class Finding(HeldOut):
         if shape.leaves_a_direction(self, evident=evident):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
-        thick = dim == 1 and self.noise > 4 * THIN
-        shows_angle = (1,) in self.representation.irreps or not self._is_proven
-        if thick and shows_angle and structure.is_filled(self):
-            return "filled"
-        return None
+        thick = self._shows_angle and self.noise > 4 * THIN
+        return "filled" if thick and sheet.is_dense_inside(self) else None
+
+    @property
+    def _shows_angle(self) -> bool:
+        """Whether this is a ring that some linear view should show with a hole in it."""
+        return self.orbit.dim == 1 and ((1,) in self.representation.irreps or not self._is_proven)
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
@@ -173,19 +177,7 @@ class Finding(HeldOut):
         # Large weights bring a true orbit near itself, and thick noise strays across any ring.
         allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 4.5 * self.noise**2)
         allowed = max(allowed, _PATH_HOLES) if self.rule == "time" else allowed  # time tells apart
-        if shape.ambiguous_share(self) > allowed:
-            return "folded"
-        rough = self.orbit.dim == 1 and self.noise > 3 * THIN and not self._is_proven
-        return "filled" if rough and self._tears_a_sheet else None
-
-    @property
-    def _tears_a_sheet(self) -> bool:
-        """Whether more neighbours lie across the ring from each other than its noise explains."""
-        if self.in_strands or shape.is_trajectory(self):
-            return False  # the turns of a motion may cross
-        banded = self.cross_section.width > 1.5 * _BAND and not self.isotropic
-        allowed = _TORN / 4 if banded else max(_TORN, 0.1 * self.noise**2)
-        return shape.torn_share(self) > allowed
+        return "folded" if shape.ambiguous_share(self) > allowed else None
 
     def _whole(self) -> str | None:
         """Is it the whole cloud, and the least group?"""
@@ -200,7 +192,15 @@ class Finding(HeldOut):
             return "clusters"  # they touch, so that none stands apart
         if self.shared and not self.closed:  # the outliers are the rest of what it follows in part
             return "open" if dim == 1 else "patch"
+        if self._may_bound_a_sheet and sheet.spans_middle(self, self.counts):
+            return "filled"
         return "minority" if self.shared and self.placement.inliers.mean() < _MOST else None
+
+    @property
+    def _may_bound_a_sheet(self) -> bool:
+        """Whether the rows scatter widely around a ring, and not as the turns of a motion."""
+        thin = self.scatter < 5 * THIN or (self._is_proven and self.noise < 4 * THIN)
+        return self._shows_angle and not thin and not shape.is_trajectory(self)
 
     @property
     def _is_motion(self) -> bool:

@@ -33,17 +33,6 @@ def ambiguous_share(held: HeldOut) -> float:
     return float((near & distant).any(axis=1).mean())
 
 
-def torn_share(held: HeldOut) -> float:
-    """Return the share of short links between neighbours whose ends are a quarter turn apart.
-
-    A sheet has no continuous angle, so a ring drawn through one tears it, however it is curved.
-    """
-    points, angles = held.points[:ROWS], held.arc_angles[:ROWS]
-    near, lengths = nearest(points, points, min(max(len(points) // 30, 5), 20) + 1)
-    apart = np.cos(angles[near[:, 1:]] - angles[:, None]) < 0
-    return float(np.mean(apart & (lengths[:, 1:] <= np.quantile(lengths[:, 1:], 0.8))))
-
-
 def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     """Whether the residuals are, in some direction, nearly as wide as the orbit itself.
 

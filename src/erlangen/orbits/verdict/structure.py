@@ -9,12 +9,10 @@ import numpy as np
 from ..._neighbors import squared_distances
 from ..._typing import Array
 from ..inference.kernels import kernel_log_sums
-from ..models.orbit import inverse_gram, with_constant
 from .residuals import ROWS, HeldOut
 from .rivals import clustered_log_density
 
 SIGNIFICANT = 2.5  # standard errors
-_HOLLOW = 0.16  # of the density on the ring, besides what thick noise spills into the middle
 _CONCENTRATIONS = np.geomspace(0.25, 32, 8)
 _NODES = 89  # a Fibonacci number, so that the leading probes are evenly spread
 
@@ -84,17 +82,3 @@ def _preference(angles: Array) -> float:
     cosines = np.cos(angles[:ROWS] - np.angle(np.exp(1j * angles).sum()))
     peaks = np.exp(np.outer(cosines, _CONCENTRATIONS)) / np.i0(_CONCENTRATIONS)
     return max(float(np.log(1 + share * (peaks - 1)).mean(0).max()) for share in (0.3, 0.6, 0.95))
-
-
-def is_filled(held: HeldOut) -> bool:
-    """Whether the middle of a ring is too dense, beside the ring itself, for a hole.
-
-    The view is the linear one that best shows the angle. Any sheet or solid that the ring
-    bounds must cross the middle of that view, however it is curved.
-    """
-    circle = np.hstack([np.cos(held.elements[:, :1]), np.sin(held.elements[:, :1])])
-    design = with_constant(held.inside)
-    radii = np.linalg.norm(design @ (inverse_gram(design) @ (design.T @ circle)), axis=1)
-    low, middle, high = np.quantile(radii, [0.25, 0.5, 0.75])
-    expected = (0.4 * middle) ** 2 / (high**2 - low**2 + 1e-300) * len(radii) / 2
-    return bool(np.count_nonzero(radii < 0.4 * middle) > (_HOLLOW + 2 * held.noise**2) * expected)
