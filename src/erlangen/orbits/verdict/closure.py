@@ -22,8 +22,9 @@ def _ordered(held: HeldOut) -> Array:
     return held.points[np.argsort(held.elements[:, 0])]
 
 
-def _is_steady(ordered: Array) -> bool:
+def is_steady(held: HeldOut) -> bool:
     """Whether the rows follow one another at even steps, which the noise does not hide."""
+    ordered = _ordered(held)
     once, twice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 2))
     even = median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY
     return even and median(twice) > 1.28 * median(once)
@@ -41,7 +42,7 @@ def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
 
     points, count, n_neighbors = held.leading, len(held.leading), _NEIGHBORS // (1 + strands)
     angles = held.elements[:count, 0]
-    if _is_steady(_ordered(held)):
+    if is_steady(held):
         points, n_neighbors = held.points[:count], _STEADY_NEIGHBORS
     # Two rows are linked by the geometric mean of their ranks among each other's neighbours,
     # which lets a sparse stretch hold on to a dense one.
@@ -86,7 +87,7 @@ def has_long_step(held: HeldOut) -> bool:
         sides = [sum(np.roll(thrice, k * run) for k in ks) / 3 for ks in [(1, 2, 3), (-3, -4, -5)]]
         return np.sort(once / np.max(sides, axis=0))
 
-    if _is_steady(ordered):
+    if is_steady(held):
         second, first = ratios(1)[-2:]
         # Where steps hardly vary, one that stands alone is a break although it is shorter.
         return bool(first > min(_LONG, max(1.2 * second, 0.85 * _LONG)))

@@ -148,14 +148,14 @@ class Finding(HeldOut):
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
+        half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the edge of a part
         if self.orbit.dim > 1:
-            return None if self.closed or (self.exact and self.coverage >= _HALF) else "patch"
+            return None if self.closed or (self.exact and half) else "patch"
         if (labels := self._clusters) is not None:
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
             if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
                 return "clusters"
             return None if self.closed or self.exact else "open"
-        half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the ends of an arc
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
         looped, pieces = closure.loop(self, strands=self.layered)
@@ -199,8 +199,10 @@ class Finding(HeldOut):
     @property
     def _may_bound_a_sheet(self) -> bool:
         """Whether the rows scatter widely around a ring, and not as the turns of a motion."""
-        thin = self.scatter < 5 * THIN or (self._is_proven and self.noise < 4 * THIN)
-        return self._shows_angle and not thin and not shape.is_trajectory(self)
+        thin = self.scatter < 2.5 * THIN or (self._is_proven and self.noise < 4 * THIN)
+        return self._shows_angle and not (
+            thin or shape.is_trajectory(self) or closure.is_steady(self)
+        )
 
     @property
     def _is_motion(self) -> bool:

@@ -97,14 +97,14 @@ def spans_middle(held: HeldOut, counts: Array | None) -> bool:
         if counts is None
         else _fit(counts[rows], Counts(), view)
     )
-    functions = sheet.weights @ sheet.design
-    inverse = inverse_gram(functions) @ functions.T
-    left = points - functions @ (inverse @ points)
-    if median(np.vecdot(left, left)) > 2 * median(((held.residuals @ axes) ** 2).sum(axis=1)):
+    design, weights = sheet.design, sheet.weights
+    # The regression of anything known of the rows on the nodes, as in an M-step.
+    smoother = design @ inverse_gram(np.sqrt(weights.sum(axis=0))[:, None] * design) @ design.T
+    left = points - weights @ (smoother @ (weights.T @ points))
+    if median(np.vecdot(left, left)) > 4 * median(((held.residuals @ axes) ** 2).sum(axis=1)):
         return False  # the ring has finer bends than the sheet can follow
 
-    middle = np.abs(sheet.design @ (inverse @ view)) < edge
-    within = sheet.weights @ middle
+    within = weights @ (np.abs(smoother @ (weights.T @ view)) < edge)
     # By Bayes' rule, this is each row's likelihood with the middle over that without.
     gains = np.log1p(-0.999 * within.mean()) - np.log(np.maximum(1 - within, np.exp(-_STRAY)))
     return bool(gains.mean() > _GAIN and np.mean(within * (np.abs(view) < edge)) > _SHARE)
