@@ -227,6 +227,27 @@ class Group(ABC, Generic[Label]):
         <Representation (1, 3) of SO(2)>
         """
 
+    def guess(self, irreps: tuple[Label, ...], base: Array, vectors: Array) -> Array | None:
+        """Return the elements that take a base to vectors on or near its orbit, by a formula.
+
+        A group that has no such formula returns None.
+
+        Parameters
+        ----------
+        irreps : tuple
+            The label of each part.
+        base : ndarray, shape (m,)
+        vectors : ndarray, shape (N, m)
+
+        Examples
+        --------
+        >>> from erlangen.groups import SO2
+        >>> weights, base = SO2.representation([2, 3]), np.ones(4)
+        >>> SO2.guess(weights.irreps, base, weights.act([[1.0], [5.0]], base)).ravel()
+        array([1., 5.])
+        """
+        return None
+
     def equivalent(self, first: Representation, second: Representation) -> bool:
         """Whether two representations of groups with this algebra have the same orbits.
 

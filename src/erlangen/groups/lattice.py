@@ -62,6 +62,17 @@ def integer_kernel(rows: Array) -> Array:
     return _lattice_near(np.eye(rows.shape[1]) - _row_space(rows), _EXACT)
 
 
+def right_inverse(rows: Array) -> Array | None:
+    """Return a small integer matrix U with ``rows @ U = I``, or None if the rows have none."""
+    rank, size = rows.shape
+    # The kernel comes first in a reduced basis, and the rest maps onto a basis of the image.
+    rest = reduce_basis(np.hstack([np.eye(size), _EXACT * rows.T]))[max(size - rank, 0) :].T
+    image = rows @ rest
+    if size < rank or abs(round(np.linalg.det(image))) != 1:
+        return None
+    return np.rint(rest @ np.linalg.inv(image))
+
+
 def approximations(rows: Array) -> list[Array]:
     """Return primitive lattices near the span of real rows, the most remarkable first.
 

@@ -13,9 +13,11 @@ from .._random import as_generator
 from .._typing import Array, Seed
 from . import lattice, phasors, spin
 from .base import Group, Representation
-from .linalg import complement
+from .linalg import ROUNDING, complement
 
 _DENSE = 48  # coordinates; in more, the zeros of block-diagonal matrices cost too much
+_DISTINCT = 0.1  # of the middle moment: noise would swing an axis that is less so
+_CONJUGATE = np.array([-1, -1, -1, 1])
 # Left multiplication by i, j, k and 1, as signed permutations of (x, y, z, w).
 _PRODUCTS = np.eye(4)[[3, 2, 1, 0, 2, 3, 0, 1, 1, 0, 3, 2, 0, 1, 2, 3]]
 _PRODUCTS[[1, 3, 6, 7, 8, 11]] *= -1
@@ -117,6 +119,45 @@ class Rotations(Group[int]):
             vectors = phasors.turn(vectors @ change, turn)
         return vectors @ pad.T
 
+    def guess(self, irreps: tuple[int, ...], base: Array, vectors: Array) -> Array | None:
+        """The Gram matrix of a vector's velocities turns with it, as a body's inertia does.
+
+        Its most distinct axis fixes the element, but for a turn about that axis and a flip.
+        """
+        generators = _generators(irreps)
+        own = generators @ base
+        (low, middle, high), axes = np.linalg.eigh(own @ own.T)
+        lone, other = (low, high) if middle - low > high - middle else (high, low)
+        if abs(lone - middle) < _DISTINCT * middle or low < ROUNDING * high:
+            return None
+        velocities = generators @ vectors.T
+        inertia = np.einsum("amn,bmn->abn", velocities, velocities)
+        inertia *= (low + middle + high) / (np.einsum("aan->n", inertia) + 1e-300)
+        # By Cayley and Hamilton, this is a multiple of the projector on the axis.
+        projector = np.einsum("abn,bcn->acn", inertia, inertia) - (middle + other) * inertia
+        diagonal = np.einsum("aan->an", projector)
+        diagonal += middle * other
+        tilts = self._tilts(projector[diagonal.argmax(axis=0), :, np.arange(len(vectors))])
+        upright = self.rotate(irreps, tilts * _CONJUGATE, vectors)
+
+        turns = self.compose(
+            _turns(irreps), self._tilts(axes.T[[0 if lone == low else 2]]) * _CONJUGATE
+        )
+        points = self.rotate(irreps, turns, base)
+        tangents = points @ generators[2].T
+        speed = np.linalg.norm(tangents[0])
+        slides = upright @ (tangents.T / speed)
+        near = (upright @ (2 * points.T) + slides * slides).argmax(axis=1)
+        rest = np.zeros((len(vectors), 3))
+        rest[:, 2] = slides[np.arange(len(near)), near] / speed
+        return self.compose(tilts, self.step(turns.take(near, axis=0), rest))
+
+    def _tilts(self, axes: Array) -> Array:
+        """Return the shortest rotations that take the z axis to some others, of any length."""
+        x, y, z = axes.T
+        scalar = z + np.copysign(np.sqrt(x * x + y * y + z * z) + 1e-100, z)
+        return self._canonical(np.array([-y, x, 0 * z, scalar]).T)
+
     def irreps(self) -> Iterator[int]:
         for doubled in count(1):
             if doubled % 2 == 0:
@@ -180,6 +221,20 @@ def _multiples(quaternions: Array) -> Array:
 
 
 @lru_cache(maxsize=64)
+def _generators(irreps: tuple[int, ...]) -> Array:
+    return Representation(SU2, irreps).generators
+
+
+@lru_cache(maxsize=64)
+def _turns(irreps: tuple[int, ...]) -> Array:
+    """Return turns about the z axis, with and without a flip, that no symmetry leaves tied."""
+    period = np.pi if all(dim % 2 for dim in irreps) else 2 * np.pi
+    halves = period * lattice.even_cube(8 * max(irreps), 1)
+    turns = phasors.from_half_angles(halves / 2).view(float)[:, ::-1]
+    return np.kron(np.eye(2), np.ones((len(turns) // 2, 2))) * np.hstack([turns, turns])
+
+
+@lru_cache(maxsize=64)
 def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
     """Return what `Rotations.rotate` needs, acting on rows.
 
@@ -187,7 +242,7 @@ def _euler_factors(irreps: tuple[int, ...]) -> tuple[Array, Array, Array]:
     y axis to the z axis, and the half angle of each plane in each of the three turns, as a map of
     (p, m, t), where ``w + iz = cos(t) exp(ip)`` and ``y - ix = sin(t) exp(im)``.
     """
-    generators = Representation(SU2, irreps).generators
+    generators = _generators(irreps)
     used = np.concatenate([np.arange(dim + dim % 2) < dim for dim in irreps])
     pad = np.eye(len(used))[used]
     values, vectors = np.linalg.eigh(-1j * generators[0])

@@ -80,6 +80,15 @@ class Torus(Group[Weight]):
         turns = phasors.from_half_angles(halves).reshape(*elements.shape[:-1], len(irreps))
         return phasors.turn(vectors, turns)
 
+    def guess(self, irreps: tuple[Weight, ...], base: Array, vectors: Array) -> Array | None:
+        if (inverses := _inverses(irreps)) is None:
+            return None
+        # Whole multiples of the phases give the angles, and the rest is least squares.
+        whole, least = inverses
+        phases = np.angle(np.ascontiguousarray(vectors).view(complex) * base.view(complex).conj())
+        angles = phases @ whole
+        return self.exp(angles + self.log(phases - angles @ np.transpose(irreps)) @ least)
+
     def irreps(self) -> Iterator[Weight]:
         for size in count(1):
             squared_norm = size**2 if self.rank == 1 else size
@@ -165,6 +174,14 @@ def arrange(weights: Array, planes: Array) -> tuple[Representation, Array]:
 @lru_cache(maxsize=64)
 def _half_weights(irreps: tuple[Weight, ...], rank: int) -> Array:
     return np.reshape(irreps, (-1, rank)).T / 2
+
+
+@lru_cache(maxsize=64)
+def _inverses(irreps: tuple[Weight, ...]) -> tuple[Array, Array] | None:
+    """Return a small integer right inverse of the weights, and the pseudo-inverse, if both exist."""
+    weights = np.transpose(irreps)
+    whole = lattice.right_inverse(weights)
+    return None if whole is None else (whole, weights.T @ np.linalg.inv(weights @ weights.T))
 
 
 def _sphere(dim: int, squared_norm: int) -> Iterator[Weight]:

@@ -1,4 +1,4 @@
-"""The nearest point of an orbit: start on a grid, then descend."""
+"""The nearest point of an orbit: start from a formula or on a grid, then descend."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +15,7 @@ EXACT = 1e-6  # a distance below this share of the radius is rounding, even in s
 _RESTARTS, _CANDIDATES = 4, 12
 _APART = 0.4  # in radii: closer starts mostly lead to one minimum
 _NEAR, _FAR = 0.9, 0.3  # in radii: a sheet that a grid may confuse, and a point that may tie
+_CLOSE = 0.15  # in radii: as near as a grid comes
 _MAX_SHEETS = 24
 _MAX_ENTRIES = 2**21  # of all the points' Gram matrices at once
 
@@ -30,8 +31,33 @@ class Locator:
     def __init__(self, orbit: Orbit) -> None:
         self._center = orbit.center
         self._orbit, self._axes = orbit.in_span
-        self._elements, self._standard = self._orbit.grid
-        self._grid = self._standard @ self._orbit.matrix.T
+
+    @cached_property
+    def _grid(self) -> Array:
+        return self._orbit.grid[1] @ self._orbit.matrix.T
+
+    def starts(self, points: Array) -> Array:
+        """Return an element near each point, with no descent and no heed of nearby sheets."""
+        return self._starts((points - self._center) @ self._axes)[0]
+
+    def _starts(self, points: Array) -> tuple[Array, Array]:
+        """Return elements to descend from, and their standard coordinates."""
+        orbit, guess = self._orbit, None
+        if len(orbit.matrix) == len(orbit.base):  # a bent orbit has no inverse
+            guess = orbit.group.guess(
+                orbit.representation.irreps, orbit.base, points @ orbit.inverse.T
+            )
+        if guess is None:
+            return self._on_grid(points)
+        standard = orbit.standard(guess)
+        errors = points - standard @ orbit.matrix.T
+        if len(poor := np.flatnonzero(np.vecdot(errors, errors) > (_CLOSE * orbit.radius) ** 2)):
+            guess[poor], standard[poor] = self._on_grid(points[poor])
+        return guess, standard
+
+    def _on_grid(self, points: Array) -> tuple[Array, Array]:
+        near, (elements, standard) = closest(points, self._grid), self._orbit.grid
+        return elements.take(near, axis=0), standard.take(near, axis=0)
 
     @cached_property
     def _sheets(self) -> tuple[Array, Array]:
@@ -83,8 +109,7 @@ class Locator:
             return found, squares
         offsets = points - self._center
         inside = offsets @ self._axes
-        near = closest(inside, self._grid)
-        starts, standard = self._elements.take(near, axis=0), self._standard.take(near, axis=0)
+        starts, standard = self._starts(inside)
         found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
 
         def try_again(rows: Array, starts: Array) -> Array:
@@ -122,7 +147,7 @@ class Locator:
         unsure = (squares > ((_FAR if rough else _FAR / 2) * orbit.radius) ** 2) | (setbacks > 1)
         if len(far := np.flatnonzero(misplaced & unsure)):
             for runner_up in self._runners_up(inside[far]):
-                try_again(far, self._elements[runner_up])
+                try_again(far, orbit.grid[0][runner_up])
         if inside.shape != offsets.shape:
             offsets -= inside @ self._axes.T
             squares += np.vecdot(offsets, offsets)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...groups.stabilizer import degenerations
 from ..data.bulk import median
 from ..inference.gauss_newton import Placement, refine
+from ..inference.nearest import Locator
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding
 from .views import View
@@ -20,7 +21,7 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     enough = max(_ROWS, 20 * orbit.representation.dim)
     few = len(view.points) < 2.6 * enough and len(view.core) == len(view.points)
     points = view.points if few else view.points[view.core[:enough]]
-    placement = Placement.nearest(orbit, points)
+    placement = Placement.near(orbit, points, Locator(orbit).starts(points))
     if median(placement.squared_distances) > (_ROUGH * orbit.radius) ** 2:
         placement = refine(placement, max_steps=2)
         if Finding(placement).margin.value < _HOPELESS:

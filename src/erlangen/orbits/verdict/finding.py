@@ -289,7 +289,7 @@ def best_of(findings: list[Finding]) -> Finding | None:
             best = found
     if best.objection:
         return best
-    closer = (found for found in findings if _overrules(found, best))
+    closer = (found for found in findings if found is not best and _overrules(found, best))
     return max(closer, key=lambda found: found.score.value, default=best)
 
 
