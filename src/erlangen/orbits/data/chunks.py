@@ -15,7 +15,7 @@ from ..._typing import Array
 
 Result = TypeVar("Result")
 
-_PIECE_ROWS = 2**14
+_PIECE_ROWS = 2**13
 _PIECE_ENTRIES = 2**21
 
 

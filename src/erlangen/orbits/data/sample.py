@@ -64,11 +64,13 @@ class Sample:
                 check_finite(block, numbers[some])
                 block[np.isnan(block)], complete = np.nan, False  # NaN has many bit patterns
             keys[some] = _fingerprints(block)
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        shuffle = rng.permutation(len(first))
-        places = np.empty_like(shuffle)
-        places[shuffle] = np.arange(len(shuffle))
-        return cls(rows, stored, drawn[first[shuffle]], numbers, places[inverse], complete)
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        positions, order = (
+            np.argsort(rng.permutation(len(distinct)))[inverse],
+            np.empty(len(distinct), dtype=int),
+        )
+        order[positions] = drawn  # any one of a row's repeats
+        return cls(rows, stored, order, numbers, positions, complete)
 
     @property
     def is_whole(self) -> bool:

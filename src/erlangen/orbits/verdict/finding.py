@@ -113,7 +113,7 @@ class Finding(HeldOut):
     @property
     def promising(self) -> bool:
         """Whether the fit passes the tests that a few rows are enough for."""
-        if self.width < THIN:
+        if self.placement.variance < (THIN * self.orbit.radius) ** 2:
             return True
         fits = self.margin.value > 0 and not shape.leaves_a_direction(self)
         return fits and self.coverage > _HALF / 2
