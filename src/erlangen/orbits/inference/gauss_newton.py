@@ -64,6 +64,13 @@ class Placement:
         normals = max(self.points.shape[1] - self.orbit.dim, 1)
         return self.mean_square / normals
 
+    @property
+    def has_idle_part(self) -> bool:
+        """Whether some irreducible part moves the points less than their noise does."""
+        orbit = self.orbit
+        sizes = orbit.representation.part_means(dot(orbit.matrix, orbit.matrix)) * orbit.spreads**2
+        return bool(sizes.min() < max(self.variance / 2, (EXACT * orbit.radius) ** 2))
+
     def loss(self, cut: float) -> float:
         """Return the sum of the squared distances, with none counted beyond `cut`."""
         return float(np.minimum(self.squared_distances, cut).sum())

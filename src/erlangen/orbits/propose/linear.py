@@ -16,7 +16,6 @@ from .trial import first_fit
 from .views import View
 
 _DISTORTION = 0.4  # in radii: as far as a point of a distorted ring may lie from the fit
-_FEW_ROWS = 500  # more show it by themselves if they lack a dimension
 _BETTER = 0.3  # nats a row, by which a second try at one representation must beat the first
 
 
@@ -73,11 +72,10 @@ class LinearOrbits:
                     yield from self._fitted(orbit, view, "Lie PCA", symmetry)
 
     def _smaller(self, torus: Placement, view: View) -> Iterator[Finding]:
-        """Yield a subtorus. Few points on one seem to fill the torus, but for their phases."""
-        if len(view.points) <= _FEW_ROWS:
-            for orbit in islice(tori_within(torus.orbit, torus.points[torus.inliers]), 1):
-                if orbit.dim < torus.orbit.dim:
-                    yield from self._fitted(orbit, view, "quadrics")
+        """Yield a subtorus. Its points may seem to fill the torus, but for their phases."""
+        for orbit in islice(tori_within(torus.orbit, torus.points[torus.inliers]), 1):
+            if orbit.dim < torus.orbit.dim:
+                yield from self._fitted(orbit, view, "quadrics")
 
     def _fitted(
         self, orbit: Orbit, view: View, proposal: str, symmetry: Symmetry | None = None
@@ -101,6 +99,8 @@ class LinearOrbits:
             placement = placement.lift(self.cloud.points)
         if placement is not trial.placement or not placement.inliers.all():
             placement = converge(placement)
+        if placement.has_idle_part:  # algebra took a plane of noise or outliers for a turned one
+            return
         finding = trial if placement is trial.placement else replace(trial, placement=placement)
         if self.group is None and orbit.group.abelian and orbit.dim > 1:
             yield from self._smaller(trial.placement, view)

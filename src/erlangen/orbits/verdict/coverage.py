@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._neighbors import closest, nearest, squared_distances
+from ..._neighbors import closest, nearest, spacing, squared_distances
 from ..._typing import Array
 from ...groups import phasors
 from ..data.bulk import median
@@ -18,6 +18,7 @@ _FINEST, _COARSEST = 0.01, 0.2  # shares of an orbit: always too small for a hol
 _MISSING = 0.6  # of a dimension; sampling alone gives up to 0.3
 _CLUMP = 0.05  # in radii: rows this close count as one place
 _SCREEN = 256  # points; they leave 8% of the balls of the finest size empty
+_PAIRS = 60  # they give a dimension to 13%
 _RIM = 10  # a hole is bounded by this many points at almost one distance
 
 
@@ -27,6 +28,12 @@ def _volume_form(tangents: Array, dim: int) -> Array:
     if len(tangents) == 1:
         return scale
     return np.einsum("aan->an", Metric(tangents / scale).factor).prod(axis=0) * scale**dim
+
+
+def _finest_dimension(points: Array) -> float:
+    """Return Hill's estimate of the dimension, from the few closest pairs of points."""
+    gaps = np.sort(spacing(points))[: 2 * _PAIRS] + 1e-300  # each pair counts twice
+    return float(1 / (np.log(gaps[-1] / gaps).mean() + 1e-300))
 
 
 class Probes:
@@ -110,6 +117,8 @@ class Probes:
         )
         if np.mean(to_points < _CLUMP**2) - 1 / len(scaled) > 1 / (8 * 2**self.dim):
             return True  # so few clumps lie on some orbit, whose growth they then share
+        if self.dim > 3 and _finest_dimension(scaled) < 0.7 * self.dim:
+            return True  # the probes are too sparse to see this
         few = min(6, len(projections) - 1)
         inner = max(
             median(np.partition(to_points[:32], few, axis=1)[:, few]),

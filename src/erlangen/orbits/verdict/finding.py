@@ -325,6 +325,8 @@ def _overrules(found: Finding, loose: Finding) -> bool:
         return lead > _CLEARLY_MORE  # it follows the curve further than the arc does
     if found.objection == "open" and found.representation.dim <= loose.representation.dim:
         return not loose.exact and lead > _CLEARLY_MORE
+    if found.orbit.dim < loose.orbit.dim and found.algebraic and found.undistorted:
+        return lead > _CLEARLY_MORE  # a subgroup, which has too few coefficients to follow chance
     if lead < _FAR_MORE:
         return False
     if loose.orbit.dim > 1:
