@@ -65,11 +65,10 @@ class Placement:
         return self.mean_square / normals
 
     @property
-    def has_idle_part(self) -> bool:
-        """Whether some irreducible part moves the points less than their noise does."""
-        orbit = self.orbit
-        sizes = orbit.representation.part_means(dot(orbit.matrix, orbit.matrix)) * orbit.spreads**2
-        return bool(sizes.min() < max(self.variance / 2, (EXACT * orbit.radius) ** 2))
+    def has_idle_plane(self) -> bool:
+        """Whether the orbit, in some plane of its span, extends less than the noise does."""
+        floor = max(self.variance / 2, (EXACT * self.orbit.radius) ** 2)
+        return bool(self.orbit.semiaxes[-2] ** 2 < floor)
 
     def loss(self, cut: float) -> float:
         """Return the sum of the squared distances, with none counted beyond `cut`."""

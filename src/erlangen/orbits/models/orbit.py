@@ -69,7 +69,7 @@ class Orbit:
         """The standard deviation of each standard coordinate, under the Haar measure."""
         return np.sqrt(self.representation.part_means(self.base**2))
 
-    @property
+    @cached_property
     def semiaxes(self) -> Array:
         """The standard deviations along the principal axes, decreasing."""
         return np.linalg.svd(self.matrix * self.spreads, compute_uv=False)

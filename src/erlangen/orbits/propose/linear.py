@@ -99,7 +99,7 @@ class LinearOrbits:
             placement = placement.lift(self.cloud.points)
         if placement is not trial.placement or not placement.inliers.all():
             placement = converge(placement)
-        if placement.has_idle_part:  # algebra took a plane of noise or outliers for a turned one
+        if placement.has_idle_plane:  # algebra took a plane of noise or outliers for a turned one
             return
         finding = trial if placement is trial.placement else replace(trial, placement=placement)
         if self.group is None and orbit.group.abelian and orbit.dim > 1:

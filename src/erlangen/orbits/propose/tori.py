@@ -100,6 +100,7 @@ def tori_within(
     orbit: Orbit, points: Array, rank: int | None = None, limit: float = _NO_CIRCLE
 ) -> Iterator[Orbit]:
     """Yield tori that turn the planes of a fitted one, if each radius scatters within `limit`."""
+    points = points[:_ROWS]
     standard = np.linalg.lstsq(orbit.matrix, (points - orbit.center).T)[0]
     planes, radii = np.ascontiguousarray(standard.T).view(complex), np.abs(orbit.base.view(complex))
     scatter = np.median((np.abs(planes) / (radii + 1e-12) - 1) ** 2, axis=0) / MEDIAN_CHI2 + 1e-12

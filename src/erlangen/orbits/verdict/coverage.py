@@ -97,7 +97,7 @@ class Probes:
         wide = wide[clearance[wide] > smallest]
         if not len(wide):
             return 1.0
-        rim = nearest(self.points[wide], projections, min(_RIM, len(projections) // 4))[1][:, -1]
+        rim = nearest(self.points[wide], projections, min(_RIM, max(count // 4, 1)))[1][:, -1]
         holes = wide[(clearance[wide] / rim) ** self.dim > 0.6]
         # Shrunk a little, since a full ball grazes the visited parts that bound it.
         inside = squared_distances(self.points, self.points[holes]) < (0.9 * clearance[holes]) ** 2

@@ -70,6 +70,10 @@ class Finding(HeldOut):
             space = HomogeneousSpace.defining(self.orbit.group)
             probes = Probes(space.orbit)
             return probes.coverage(probes.place(self.elements, space.points(self.elements)))
+        if self._clusters is not None:  # repeats would make a hole of every step between them
+            return self.probes.coverage(
+                self.places[np.unique(self._clusters, return_index=True)[1]]
+            )
         return self.probes.coverage(self.places)
 
     @property
@@ -155,7 +159,7 @@ class Finding(HeldOut):
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
             if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
                 return "clusters"
-            return None if self.closed or self.exact else "open"
+            return None if self.closed or (self.exact and half) else "open"
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
         looped, pieces = closure.loop(self, strands=self.layered)
@@ -254,6 +258,8 @@ class Finding(HeldOut):
         """Whether this is an orbit and nothing is left for another to explain."""
         if self.objection or self.shared or self.layered:
             return False
+        if self._clusters is not None and (1,) not in self.representation.irreps:
+            return False  # a shorter curve may visit them in another order
         if self.proposal == "mixture" or self.bent or self.rule == "time":
             return self.undistorted and not self.wide  # it has every harmonic above the noise
         if self.rule != "free":
