@@ -142,13 +142,14 @@ class Finding(HeldOut):
         if shape.leaves_a_direction(self, evident=evident):
             return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
-        thick = self._shows_angle and self.noise > 4 * THIN
+        thick = dim == 1 and self._shows_hole and self.noise > 4 * THIN
         return "filled" if thick and sheet.is_dense_inside(self) else None
 
     @property
-    def _shows_angle(self) -> bool:
-        """Whether this is a ring that some linear view should show with a hole in it."""
-        return self.orbit.dim == 1 and ((1,) in self.representation.irreps or not self._is_proven)
+    def _shows_hole(self) -> bool:
+        """Whether this is a ring or a sphere that some linear view should show as hollow."""
+        winds = self.orbit.dim == 1 and (1,) not in self.representation.irreps and self._is_proven
+        return sheet.encloses(self.orbit) and not winds
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
@@ -196,22 +197,22 @@ class Finding(HeldOut):
             return "clusters"  # they touch, so that none stands apart
         if self.shared and not self.closed:  # the outliers are the rest of what it follows in part
             return "open" if dim == 1 else "patch"
-        if self._may_bound_a_sheet and sheet.spans_middle(self, self.counts):
+        if self._may_be_an_edge and sheet.spans_middle(self, self.counts):
             return "filled"
         return "minority" if self.shared and self.placement.inliers.mean() < _MOST else None
 
     @property
-    def _may_bound_a_sheet(self) -> bool:
-        """Whether the rows scatter widely around a ring, and not as the turns of a motion."""
+    def _may_be_an_edge(self) -> bool:
+        """Whether the rows scatter widely around the orbit, and not as the turns of a motion."""
         thin = self.scatter < 2.5 * THIN or (self._is_proven and self.noise < 4 * THIN)
-        return self._shows_angle and not (
-            thin or shape.is_trajectory(self) or closure.is_steady(self)
-        )
+        if thin or not self._shows_hole:
+            return False
+        return self.orbit.dim > 1 or not (shape.is_circling(self) or closure.is_steady(self))
 
     @property
     def _is_motion(self) -> bool:
         """Whether the strands of a ring are turns of one motion, which run through each other."""
-        moving = self.orbit.dim == 1 and shape.is_trajectory(self)
+        moving = self.orbit.dim == 1 and shape.is_circling(self)
         return moving and closure.loop(self, strands=True)[1] <= 1
 
     @cached_property

@@ -5,7 +5,7 @@ _ASSUME = 'If you know that a cycle is there, pass group="SO(2)" and assume=True
 REASONS = {
     "blob": "No orbit of {groups} fits better than a cloud with no structure. " + _ASSUME,
     "few": "There are too few distinct points to tell an orbit from chance. " + _ASSUME,
-    "filled": "The cloud is filled in the middle: a sheet or a solid, not a ring. " + _ASSUME,
+    "filled": "The cloud is filled in the middle: a sheet or a solid, with no hole. " + _ASSUME,
     "open": (
         "The cloud looks like an open curve: its ends do not meet. If it is part of a cycle, "
         "record the rest; if not, a one-dimensional embedding suits it better."

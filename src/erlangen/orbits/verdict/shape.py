@@ -9,6 +9,7 @@ from ..._typing import Array
 from ..data.bulk import median
 from .residuals import ROWS, HeldOut, widest_axes
 
+_ALONG = 0.22  # of a squared step: real strides keep 0.33, and paths through an arena 0.1
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
 
 
@@ -68,11 +69,16 @@ def cross_section(held: HeldOut) -> CrossSection:
     return CrossSection(float(np.sqrt(np.mean(along**2))), float(kurtosis))
 
 
-def is_trajectory(held: HeldOut) -> bool:
-    """Whether most rows lie between their two nearest, as samples of a smooth motion do."""
+def is_circling(held: HeldOut) -> bool:
+    """Whether most rows lie between their two nearest, as on a path, and it runs along the orbit."""
     points = held.points[:ROWS]
-    ahead, behind = points[nearest(points[:200], points, 3)[0][:, 1:].T] - points[:200]
-    return bool(np.mean(np.vecdot(ahead, behind) < 0) > 0.75)
+    near = nearest(points[:200], points, 3)[0][:, 1:].T
+    ahead, behind = points[near] - points[:200]
+    steps, along = ahead - behind, np.subtract(*held.projections[near])
+    between = np.mean(np.vecdot(ahead, behind) < 0) > 0.75
+    return bool(
+        between and np.mean(np.vecdot(along, along) > _ALONG * np.vecdot(steps, steps)) > 0.5
+    )
 
 
 def more_structure(points: Array, inliers: Array) -> bool:
