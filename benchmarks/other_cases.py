@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from measured_cases import harmonics, refused
 from orbit_cases import bury, photograph
+from scipy import ndimage
 from scipy.integrate import solve_ivp
 from scipy.special import expit
 from sklearn.datasets import load_digits, make_moons, make_s_curve
@@ -245,6 +246,29 @@ def _waves(rng):
     return rng.normal(np.cos(phases), rng.choice([0.03, 0.1, 0.3]))
 
 
+def _colours(rng):
+    """Saturating responses to colours that fill a cube."""
+    states = expit(
+        rng.uniform(-1, 1, (_count(rng), 3)) @ rng.normal(0, rng.uniform(1.5, 5), (3, 24))
+    )
+    return rng.normal(states, rng.choice([0, 0.01, 0.04, 0.1]))
+
+
+def _foraging(rng):
+    """The smoothed rates of place cells, along a random path through an arena."""
+    path = np.abs((rng.normal(0, 0.08, (rng.choice([400, 1500]), 1, 2)).cumsum(axis=0) + 1) % 2 - 1)
+    offsets = (path - rng.random((40, 2))) / rng.uniform(0.12, 0.3)
+    counts = rng.poisson(5 * np.exp(-0.5 * np.vecdot(offsets, offsets)))
+    return ndimage.gaussian_filter1d(1.0 * counts, rng.choice([1, 3]), axis=0)
+
+
+def _votes(rng):
+    """Yes or no to many questions, by voters with two opinions each."""
+    questions = rng.normal(0, rng.uniform(1, 4), (2, count := rng.choice([30, 200])))
+    leanings = rng.standard_normal((_count(rng), 2)) @ questions + rng.standard_normal(count)
+    return rng.binomial(1, expit(leanings))
+
+
 OTHERS = {
     name: partial(refused, make=make)
     for name, make in {
@@ -283,5 +307,8 @@ OTHERS = {
         "a rippled sheet": _ripples,
         "saturating units": _squashed,
         "waves on a square": _waves,
+        "responses to colours": _colours,
+        "place cells along a path": _foraging,
+        "votes": _votes,
     }.items()
 }

@@ -169,6 +169,38 @@ def test_a_noisy_algebra_is_read_off(truth):
     assert subspace_angles(*spans).max() < 0.08
 
 
+@pytest.mark.parametrize(
+    "representation",
+    [
+        SO2.representation([6, 10, 15]),
+        Torus(2).representation([[2, 3, 0, 1], [1, 0, 2, -4]]),
+        SO3.representation([5]),
+        SO3.representation([3, 9]),
+        SU2.representation([3, 4]),
+        SU2.representation([8]),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_guess_finds_the_point_of_the_orbit(representation, seed):
+    rng, group = np.random.default_rng(seed), representation.group
+    base = rng.standard_normal(representation.dim)
+    points = representation.act(group.sample(200, rng=rng), base)
+    noisy = points + rng.normal(0, 1e-3, points.shape)
+    found = representation.act(group.guess(representation.irreps, base, noisy), base)
+    assert np.median(np.linalg.norm(found - points, axis=1)) < 0.02 * np.linalg.norm(base)
+
+
+@pytest.mark.parametrize(
+    "representation",
+    [SO2.representation([2, 4]), SO3.representation([3]), SU2.representation([4])],
+    ids=repr,
+)
+def test_there_is_no_guess_where_the_formula_fails(representation):
+    base = np.arange(1.0, representation.dim + 1)
+    assert representation.group.guess(representation.irreps, base, base[None]) is None
+
+
 def test_representations_are_values():
     total = SU2.representation([3]) + SU2.representation([1, 4])
     assert {total} == {SU2.representation([4, 3, 1])}

@@ -40,6 +40,13 @@ def band():
     return er.detect(points, "SO(2)"), points
 
 
+def test_a_symmetric_orbit_keeps_its_choice_among_the_names_of_a_point():
+    sample = er.datasets.random_orbit("SO(3)", (5,), noise=0.01, rng=0)
+    fit = er.detect(sample.points)
+    nodes = fit.model.orbit.grid[0][:50]
+    assert_allclose(fit.transform(fit.inverse_transform(nodes)), nodes, atol=1e-6)
+
+
 def test_format_2_opens_whole():
     fit = er.load(SAVED / "format2_counts_in_time.npz")
     assert (fit.verdict, fit.noise, fit.rule, fit.n_points) == ("orbit", "counts", "time", 1500)

@@ -16,7 +16,8 @@ from erlangen.datasets import random_orbit
 from erlangen.orbits.inference.fourier import CIRCLE
 from erlangen.orbits.inference.gauss_newton import Placement, refine
 from erlangen.orbits.models.orbit import Orbit
-from erlangen.orbits.verdict.finding import Finding, is_overruled
+from erlangen.orbits.verdict.choice import is_overruled
+from erlangen.orbits.verdict.finding import Finding
 from erlangen.orbits.verdict.order import cyclic_order
 
 CONDITIONS = measured.COLUMNS | measured.RINGS | measured.BENT | measured.LOOK_ALIKES
@@ -50,8 +51,14 @@ def test_one_sample_of_each_condition(name):
         pytest.param("clusters", 900, id="six clusters are too few"),
         pytest.param("random walk", 901, id="links must lead round"),
         pytest.param("curved sheet", 914, id="a likelier noise model has a veto"),
-        pytest.param("place cells in an arena", 627, id="a ring tears a curved sheet"),
-        pytest.param("place cells in an arena", 756, id="a wide band may hardly tear"),
+        pytest.param("cells tuned to gaze", 3, id="counts on a sheet"),
+        pytest.param("saturating units", 3, id="a sheet that crowds to its edge"),
+        pytest.param("responses to colours", 1, id="a solid that crowds to its edge"),
+        pytest.param("cells tuned to pitch and loudness", 1025, id="noise widens a patch"),
+        pytest.param("set angles", 1060, id="set angles take the shortest way"),
+        pytest.param("set angles, tuned cells", 1006, id="set angles must go round"),
+        pytest.param("place cells along a path", 54, id="a path that crosses the ring"),
+        pytest.param("clusters", 1011, id="three sites"),
         pytest.param("a rectifier network of a blob", [93, 15], id="the dense rows are one point"),
         pytest.param("cells tuned to pitch and loudness", [93, 10], id="exact weights, but filled"),
         pytest.param("helix", 610, id="a patch leaves no structure unexplained"),
@@ -169,6 +176,28 @@ def test_few_points_of_a_curve_are_not_the_torus_around_it(seed):
     sample = random_orbit("SO(2)", (5, 7), n_points=100, rng=rng)
     fit = er.detect(cases.bury(sample.clean, rng, 6, stretch=3, outliers=0.05))
     assert fit.group in (None, er.groups.SO2)
+
+
+@pytest.mark.parametrize(
+    ("group", "shape", "count", "seed", "burial"),
+    [
+        pytest.param("SO(2)", (7, 9), 1000, 1, {"noise": 0.04}, id="many points of a curve"),
+        pytest.param("SO(2)", (5, 7, 9), 100, 0, {"noise": 0.06}, id="the curve scores more"),
+        pytest.param("T^2", np.eye(2), 1000, 5, {"noise": 0.03}, id="a plane of noise"),
+        pytest.param("SO(3)", (7,), 1000, 40, {"noise": 0, "stretch": 3}, id="within a sphere"),
+    ],
+)
+def test_the_orbit_is_the_least_that_holds_the_points(group, shape, count, seed, burial):
+    rng = np.random.default_rng(seed)
+    sample = random_orbit(group, shape, n_points=count, rng=rng)
+    points = cases.bury(sample.clean, rng, len(sample.base) + 2, outliers=0.05, **burial)
+    assert er.detect(points).representation.is_orbit_equivalent(sample.representation)
+
+
+def test_rows_with_few_counts_do_not_fill_a_ring():
+    rng = np.random.default_rng(0)
+    rates = measured.tuning(rng.uniform(0, 2 * np.pi, 1500), rng, 12, 8)
+    assert er.detect(rng.poisson(rates * rng.gamma(2, 0.5, (1500, 1)))).verdict == "orbit"
 
 
 @pytest.mark.parametrize("orthogonal", [False, True])

@@ -7,8 +7,10 @@ from functools import cache
 import numpy as np
 
 from .._typing import Array
-from .linalg import intertwiners, polar, structure_constants
+from .linalg import ROUNDING, intertwiners, polar, structure_constants
 from .structure import close
+
+_DISTINCT = 0.1  # of the middle moment: noise would swing an axis that is less so
 
 
 def spin(dim: int) -> float:
@@ -36,6 +38,26 @@ def generators(dim: int) -> Array:
     result = (basis.conj() @ (-1j * hermitian) @ basis.T).real
     result.flags.writeable = False
     return result
+
+
+def distinct_axes(triple: Array, vectors: Array) -> Array | None:
+    """Return an axis (N, 3) that turns with each vector of one orbit, unless it has none.
+
+    The Gram matrix of a vector's velocities turns with it, as a body's inertia does. This is its
+    most distinct principal axis, with any length and sign. The first vector must be exact.
+    """
+    velocities = triple @ vectors.T
+    inertia = np.einsum("amn,bmn->abn", velocities, velocities)
+    low, middle, high = np.linalg.eigvalsh(inertia[..., 0])
+    lone, other = (low, high) if middle - low > high - middle else (high, low)
+    if abs(lone - middle) < _DISTINCT * middle or low < ROUNDING * high:
+        return None
+    inertia *= (low + middle + high) / (np.einsum("aan->n", inertia) + 1e-300)
+    # By Cayley and Hamilton, this is a multiple of the projector on the axis.
+    projector = np.einsum("abn,bcn->acn", inertia, inertia) - (middle + other) * inertia
+    diagonal = np.einsum("aan->an", projector)
+    diagonal += middle * other
+    return projector[diagonal.argmax(axis=0), :, np.arange(len(vectors))]
 
 
 def triples(algebra: Array) -> Iterator[Array]:

@@ -13,10 +13,9 @@ from .._random import as_generator
 from .._typing import Array, Seed
 from . import lattice, phasors, spin
 from .base import Group, Representation
-from .linalg import ROUNDING, complement
+from .linalg import complement
 
 _DENSE = 48  # coordinates; in more, the zeros of block-diagonal matrices cost too much
-_DISTINCT = 0.1  # of the middle moment: noise would swing an axis that is less so
 _CONJUGATE = np.array([-1, -1, -1, 1])
 # Left multiplication by i, j, k and 1, as signed permutations of (x, y, z, w).
 _PRODUCTS = np.eye(4)[[3, 2, 1, 0, 2, 3, 0, 1, 1, 0, 3, 2, 0, 1, 2, 3]]
@@ -120,29 +119,13 @@ class Rotations(Group[int]):
         return vectors @ pad.T
 
     def guess(self, irreps: tuple[int, ...], base: Array, vectors: Array) -> Array | None:
-        """The Gram matrix of a vector's velocities turns with it, as a body's inertia does.
-
-        Its most distinct axis fixes the element, but for a turn about that axis and a flip.
-        """
         generators = _generators(irreps)
-        own = generators @ base
-        (low, middle, high), axes = np.linalg.eigh(own @ own.T)
-        lone, other = (low, high) if middle - low > high - middle else (high, low)
-        if abs(lone - middle) < _DISTINCT * middle or low < ROUNDING * high:
+        if (axes := spin.distinct_axes(generators, np.vstack([base, vectors]))) is None:
             return None
-        velocities = generators @ vectors.T
-        inertia = np.einsum("amn,bmn->abn", velocities, velocities)
-        inertia *= (low + middle + high) / (np.einsum("aan->n", inertia) + 1e-300)
-        # By Cayley and Hamilton, this is a multiple of the projector on the axis.
-        projector = np.einsum("abn,bcn->acn", inertia, inertia) - (middle + other) * inertia
-        diagonal = np.einsum("aan->an", projector)
-        diagonal += middle * other
-        tilts = self._tilts(projector[diagonal.argmax(axis=0), :, np.arange(len(vectors))])
-        upright = self.rotate(irreps, tilts * _CONJUGATE, vectors)
-
-        turns = self.compose(
-            _turns(irreps), self._tilts(axes.T[[0 if lone == low else 2]]) * _CONJUGATE
-        )
+        # The axis fixes the element, but for a turn about it and a flip: try some, and slide.
+        tilts = self._tilts(axes)
+        upright = self.rotate(irreps, tilts[1:] * _CONJUGATE, vectors)
+        turns = self.compose(_turns(irreps), tilts[0] * _CONJUGATE)
         points = self.rotate(irreps, turns, base)
         tangents = points @ generators[2].T
         speed = np.linalg.norm(tangents[0])
@@ -150,7 +133,7 @@ class Rotations(Group[int]):
         near = (upright @ (2 * points.T) + slides * slides).argmax(axis=1)
         rest = np.zeros((len(vectors), 3))
         rest[:, 2] = slides[np.arange(len(near)), near] / speed
-        return self.compose(tilts, self.step(turns.take(near, axis=0), rest))
+        return self.compose(tilts[1:], self.step(turns.take(near, axis=0), rest))
 
     def _tilts(self, axes: Array) -> Array:
         """Return the shortest rotations that take the z axis to some others, of any length."""
@@ -227,7 +210,7 @@ def _generators(irreps: tuple[int, ...]) -> Array:
 
 @lru_cache(maxsize=64)
 def _turns(irreps: tuple[int, ...]) -> Array:
-    """Return turns about the z axis, with and without a flip, that no symmetry leaves tied."""
+    """Return turns about the z axis, half of them after a flip of that axis."""
     period = np.pi if all(dim % 2 for dim in irreps) else 2 * np.pi
     halves = period * lattice.even_cube(8 * max(irreps), 1)
     turns = phasors.from_half_angles(halves / 2).view(float)[:, ::-1]

@@ -85,7 +85,7 @@ class Torus(Group[Weight]):
             return None
         # Whole multiples of the phases give the angles, and the rest is least squares.
         whole, least = inverses
-        phases = np.angle(np.ascontiguousarray(vectors).view(complex) * base.view(complex).conj())
+        phases = np.angle(phasors.turn(vectors, base[::2] - 1j * base[1::2]).view(complex))
         angles = phases @ whole
         return self.exp(angles + self.log(phases - angles @ np.transpose(irreps)) @ least)
 
@@ -178,7 +178,7 @@ def _half_weights(irreps: tuple[Weight, ...], rank: int) -> Array:
 
 @lru_cache(maxsize=64)
 def _inverses(irreps: tuple[Weight, ...]) -> tuple[Array, Array] | None:
-    """Return a small integer right inverse of the weights, and the pseudo-inverse, if both exist."""
+    """Return an integer right inverse of the weights, if there is one, and the pseudo-inverse."""
     weights = np.transpose(irreps)
     whole = lattice.right_inverse(weights)
     return None if whole is None else (whole, weights.T @ np.linalg.inv(weights @ weights.T))

@@ -15,7 +15,8 @@ from .readings import Features, Readings
 from .refit import fit_model
 from .result import Verdict
 from .search import COARSE, QUICK, Search, logger
-from .verdict.finding import Finding, best_of, vetoes
+from .verdict.choice import best_of, vetoes
+from .verdict.finding import Finding
 from .verdict.reasons import REASONS
 
 MORE_ROWS = "There is more: some rows have a structure of their own. Try detect_all."

@@ -13,7 +13,8 @@ from .data.reduction import Components
 from .propose.linear import LinearOrbits, wants_spins, wants_tori
 from .propose.series import SeriesOrbits
 from .propose.views import Views
-from .verdict.finding import Finding, is_overruled
+from .verdict.choice import is_overruled
+from .verdict.finding import Finding
 
 QUICK, COARSE = 1, 3  # depths: the cheapest guesses alone; all but the series of thin clouds
 

@@ -36,19 +36,31 @@ class Locator:
     def _grid(self) -> Array:
         return self._orbit.grid[1] @ self._orbit.matrix.T
 
+    def _guess(self, points: Array) -> Array | None:
+        """Return the group's own guess at the elements, if it has one for this orbit."""
+        orbit, representation = self._orbit, self._orbit.representation
+        if representation.fixed or len(orbit.matrix) < len(orbit.base):  # a bent one has no inverse
+            return None
+        return orbit.group.guess(representation.irreps, orbit.base, points @ orbit.inverse.T)
+
+    @cached_property
+    def _is_free(self) -> bool:
+        """Whether a guess gives back any element. Where a point has several, the grid chooses."""
+        group = self._orbit.group
+        elements = group.grid(16)
+        if (found := self._guess(self._orbit.points(elements))) is None:
+            return False
+        return bool(np.abs(group.log(group.compose(found, group.inverse(elements)))).max() < 0.1)
+
     def starts(self, points: Array) -> Array:
         """Return an element near each point, with no descent and no heed of nearby sheets."""
         return self._starts((points - self._center) @ self._axes)[0]
 
     def _starts(self, points: Array) -> tuple[Array, Array]:
         """Return elements to descend from, and their standard coordinates."""
-        orbit, guess = self._orbit, None
-        if len(orbit.matrix) == len(orbit.base):  # a bent orbit has no inverse
-            guess = orbit.group.guess(
-                orbit.representation.irreps, orbit.base, points @ orbit.inverse.T
-            )
-        if guess is None:
+        if (guess := self._guess(points)) is None:
             return self._on_grid(points)
+        orbit = self._orbit
         standard = orbit.standard(guess)
         errors = points - standard @ orbit.matrix.T
         if len(poor := np.flatnonzero(np.vecdot(errors, errors) > (_CLOSE * orbit.radius) ** 2)):
@@ -109,7 +121,7 @@ class Locator:
             return found, squares
         offsets = points - self._center
         inside = offsets @ self._axes
-        starts, standard = self._starts(inside)
+        starts, standard = (self._starts if rough or self._is_free else self._on_grid)(inside)
         found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
 
         def try_again(rows: Array, starts: Array) -> Array:

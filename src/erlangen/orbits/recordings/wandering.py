@@ -23,7 +23,8 @@ from ..models.priors import Grid, MarkovChain, Motion
 from ..propose.slow import best_window, slow_functions
 from ..refit import fit_mixture, regressed_model, start_mixture
 from ..search import Search, logger
-from ..verdict.finding import Finding, best_of
+from ..verdict.choice import best_of
+from ..verdict.finding import Finding
 from .recording import Recording
 
 _CHAIN_SLOTS = {1: 16_000, 2: 6000}  # that EM fits a chain to, by the dimension of the torus

@@ -1,4 +1,4 @@
-"""A fitted orbit, the four questions that it must answer, and the choice among several.
+"""A fitted orbit, and the four questions that it must answer.
 
 Each question returns None, or the key in `REASONS` of what the cloud looks like instead.
 """
@@ -20,9 +20,8 @@ _HALF = 0.48  # of an orbit, less the gaps that sampling leaves at the ends of a
 _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may leave in holes
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
-_BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
-_MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
-_CLEARLY_MORE, _FAR_MORE = 0.2, 3.0  # nats a row
+BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
+MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +166,7 @@ class Finding(HeldOut):
         if not looped:
             return "pieces" if pieces > 1 else "open"
         # Separate trials of one motion are separate chains too, but they keep within a band.
-        if closure.in_chains(self) and (self.single_valued or self.cross_section.width > _BAND):
+        if closure.in_chains(self) and (self.single_valued or self.cross_section.width > BAND):
             return "pieces"
         return "open" if self.coverage < _NEARLY_CLOSED or closure.has_long_step(self) else None
 
@@ -189,7 +188,7 @@ class Finding(HeldOut):
         dim = self.orbit.dim
         if dim > 1 and self.probes.lacks_a_dimension(self.places, self.noise * self.orbit.radius):
             return "strands"
-        if self.layered and self.cross_section.width > _BAND / min(dim, 2) and not self._is_motion:
+        if self.layered and self.cross_section.width > BAND / min(dim, 2) and not self._is_motion:
             return "sheet"
         if self.symmetry and self.noise > 2 * THIN and not self.radial:
             return "ellipsoid"
@@ -199,7 +198,7 @@ class Finding(HeldOut):
             return "open" if dim == 1 else "patch"
         if self._may_be_an_edge and sheet.spans_middle(self, self.counts):
             return "filled"
-        return "minority" if self.shared and self.placement.inliers.mean() < _MOST else None
+        return "minority" if self.shared and self.placement.inliers.mean() < MOST else None
 
     @property
     def _may_be_an_edge(self) -> bool:
@@ -283,62 +282,3 @@ class Finding(HeldOut):
             f"score {self.score.value:.2f} +/- {self.score.error:.2f}, noise {self.noise:.3f}, "
             f"inliers {self.placement.inliers.mean():.0%}: {self.objection or 'accepted'}"
         )
-
-
-def best_of(findings: list[Finding]) -> Finding | None:
-    """Return the finding that describes the cloud best, whether it makes an orbit of it or not."""
-    if not findings:
-        return None
-    best = findings[0]
-    for found in findings[1:]:  # earlier ones are simpler, so a later one must do clearly better
-        larger = found.representation.dim > best.representation.dim
-        if _standing(found, _CLEARLY_MORE + 2 * larger * found.score.error) > _standing(best):
-            best = found
-    if best.objection:
-        return best
-    closer = (found for found in findings if found is not best and _overrules(found, best))
-    return max(closer, key=lambda found: found.score.value, default=best)
-
-
-def is_overruled(finding: Finding, others: list[Finding]) -> bool:
-    """Whether some far closer fit shows that an accepted orbit is not the cloud's."""
-    return any(_overrules(other, finding) for other in others if other is not finding)
-
-
-def vetoes(refused: Finding | None, accepted: Finding) -> bool:
-    """Whether a fit under a likelier noise model shows the cloud better, and as no orbit."""
-    if refused is None or refused.objection in (None, "blob") or accepted.exact:
-        return False
-    as_simple = refused.representation.dim <= 2 * accepted.representation.dim
-    return refused.score.value > accepted.score.value and (as_simple or refused.spans_cloud)
-
-
-def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, float]:
-    passes = not finding.objection
-    return passes, passes and not finding.shared, finding.score.value - handicap
-
-
-def _overrules(found: Finding, loose: Finding) -> bool:
-    """Whether a closer fit shows that a loose orbit only passes through something else.
-
-    That may be an open curve, a surface or layers, and with more harmonics it must be far closer.
-    A far longer curve may just follow each turn of a cycle, if those keep within a narrow band.
-    """
-    close = loose.traces_cloud or (loose.orbit.dim == 1 and loose.width < 2 * THIN)
-    if close and found.n_inliers < loose.n_inliers:
-        return False  # any gap is where it left rows out
-    lead = found.score.value - loose.score.value
-    if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
-        return lead > _CLEARLY_MORE  # it follows the curve further than the arc does
-    if found.objection == "open" and found.representation.dim <= loose.representation.dim:
-        return not loose.exact and lead > _CLEARLY_MORE
-    if found.orbit.dim < loose.orbit.dim and found.algebraic and found.undistorted:
-        return lead > _CLEARLY_MORE  # a subgroup, which has too few coefficients to follow chance
-    if lead < _FAR_MORE:
-        return False
-    if loose.orbit.dim > 1:
-        covered = found.objection == "sheet" and not loose.single_valued
-        return found.orbit.dim < loose.orbit.dim or (covered and found.orbit.dim == loose.orbit.dim)
-    short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
-    follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > _MOST
-    return follows and (short or loose.cross_section.width > _BAND)

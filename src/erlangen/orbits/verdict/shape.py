@@ -70,7 +70,7 @@ def cross_section(held: HeldOut) -> CrossSection:
 
 
 def is_circling(held: HeldOut) -> bool:
-    """Whether most rows lie between their two nearest, as on a path, and it runs along the orbit."""
+    """Whether most rows lie between their two nearest, on a path that runs along the orbit."""
     points = held.points[:ROWS]
     near = nearest(points[:200], points, 3)[0][:, 1:].T
     ahead, behind = points[near] - points[:200]

@@ -76,8 +76,8 @@ def spans_middle(held: HeldOut, counts: Array | None) -> bool:
     if points.shape[1] < dim + 2 or np.mean(radii < edge) < _SHARE:
         return False
 
-    data = (points, Gaussian("isotropic")) if counts is None else (counts[rows], Counts())
-    ball = _fit_ball(*data, view / np.quantile(radii, 0.9))
+    values, noise = (points, Gaussian("isotropic")) if counts is None else (counts[rows], Counts())
+    ball = _fit_ball(values, noise, view / np.quantile(radii, 0.9))
     design, weights = ball.design, ball.weights
     # The regression of anything known of the rows on the nodes, as in an M-step.
     smoother = design @ inverse_gram(np.sqrt(weights.sum(axis=0))[:, None] * design) @ design.T
