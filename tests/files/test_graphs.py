@@ -261,7 +261,9 @@ RING = [(node, (node + step) % 30) for node in range(30) for step in (2, 5)]
     ids=["row twice", "pair twice", "both ways", "falling", "bipartite", "regular", "neighbours"],
 )
 def test_pandas_header_is_known_by_the_habit_that_it_breaks(saved, edges):
-    assert er.read_graph(saved("0,1\n" + as_csv(edges))).ecount() == len(edges)
+    text = "0,1\n" + as_csv(edges)
+    for spelling in (text, text.replace(",", " "), f"# Exported today\n{text}"):
+        assert er.read_graph(saved(spelling)).ecount() == len(edges)
 
 
 @pytest.mark.parametrize(
@@ -273,7 +275,7 @@ def test_pandas_header_is_known_by_the_habit_that_it_breaks(saved, edges):
         nx.barabasi_albert_graph(300, 1, seed=1).edges,
         [(0, 1), (2, 3), *[(node // 3, node) for node in range(4, 30)], (1, 3), (0, 2), (4, 0)],
         sorted([(0, 1), (1, 0), *RING, *(edge[::-1] for edge in RING)]),
-        [(0, 1), (1, 2), (2, 0)],
+        [(0, 1), (1, 2), (1, 3)],
     ],
     ids=["karate", "path", "cycle", "tree", "as seen", "both ways", "short"],
 )

@@ -34,7 +34,7 @@ def is_pandas_header(grid: Grid, row: int) -> bool:
     is_weighed = weights is not None and len(weights) >= FEWEST_TELLING_EDGES
     if is_weighed and not matches(weights, r"[-+]?\d+").any():
         return True  # The weights are written as floats, or as words.
-    if grid.comments or (below != NUMBER).any():
+    if (below != NUMBER).any():
         return False
     edges = to_floats(grid.columns([0, 1])[2 * row :]).reshape(-1, 2)
     if grid.width > 2 and bookkeeping("", edges[:, 0]):
@@ -47,8 +47,9 @@ def _is_stray(grid: Grid, row: int, edges: Array, weight_fits: float) -> bool:
     is_long, is_ordered = len(edges) > FEWEST_TELLING_EDGES, _is_ordered(edges)
     habits, habits_without = _strict_habits(edges), _strict_habits(edges[1:])
     breaks_habit = is_long and bool(habits_without - habits)
-    # NetworkX, igraph and NumPy write spaces, and pandas only if it is asked to.
-    if grid.separator == " " and not breaks_habit and (is_ordered or not is_long):
+    # NetworkX, igraph, NumPy and SNAP write spaces or comments, which pandas does not by default.
+    is_trusted = grid.comments or (grid.separator == " " and (is_ordered or not is_long))
+    if is_trusted and not breaks_habit:
         return False
     is_needed = is_ordered and bool(
         habits - habits_without or _loose_habits(edges) - _loose_habits(edges[1:])
