@@ -67,7 +67,7 @@ class Placement:
     @property
     def has_idle_plane(self) -> bool:
         """Whether the orbit, in some plane of its span, extends less than the noise does."""
-        floor = max(self.variance / 2, (EXACT * self.orbit.radius) ** 2)
+        floor = max(self.variance, (EXACT * self.orbit.radius) ** 2)
         return bool(self.orbit.semiaxes[-2] ** 2 < floor)
 
     def loss(self, cut: float) -> float:

@@ -162,6 +162,8 @@ class Finding(HeldOut):
             return None if self.closed or (self.exact and half) else "open"
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
             return None
+        if self.algebraic and self.closed and self.width < THIN:  # a misfit too slight for a break
+            return None
         looped, pieces = closure.loop(self, strands=self.layered)
         if not looped:
             return "pieces" if pieces > 1 else "open"
