@@ -154,7 +154,10 @@ class Finding(HeldOut):
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""
         half = self.coverage >= _HALF + 3 * self.noise  # noise spreads the edge of a part
         if self.orbit.dim > 1:
-            return None if self.closed or (self.exact and half) else "patch"
+            # In many dimensions a wide hole escapes notice, so a loose fit proves nothing.
+            traced = self.orbit.dim == 2 or (self.orbit.dim == 3 and self.single_valued)
+            closed = self.closed and (self.exact or self.width < 3 * THIN or traced)
+            return None if closed or (self.exact and half) else "patch"
         if (labels := self._clusters) is not None:
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
             if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
