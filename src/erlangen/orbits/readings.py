@@ -168,7 +168,7 @@ class Readings:
         values = self._sample.values[:, ~self._counters]
         if not values.size or ((values < 0) | (values > 2**32)).any() or (values % 1 > 0).any():
             return False
-        if np.nanmean(values) < 3:  # so few that neighbours are often equal
+        if np.nanmean(values) < 3 and (values == 0).any():  # so few that neighbours are often equal
             return True
         values = np.maximum(self._pilot[:, ~self._counters], 0)
         roots = 2 * np.sqrt(values + 3 / 8)

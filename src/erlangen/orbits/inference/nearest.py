@@ -124,18 +124,21 @@ class Locator:
         starts, standard = (self._starts if rough or self._is_free else self._on_grid)(inside)
         found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
 
-        def try_again(rows: Array, starts: Array) -> Array:
-            """Descend from each row's most promising start; return the rows that gained."""
-            targets = inside.T.take(rows, axis=1)
-            distance, _, decrease = newton_step(orbit, targets, orbit.standard(starts), rough=rough)
+        def promising(rows: Array, standard: Array) -> Array:
+            """Return the index of each row's best start, if that may lead nearer than it is."""
+            distance, _, decrease = newton_step(
+                orbit, inside.T.take(rows, axis=1), standard, rough=rough
+            )
             best = _least_of_runs(distance - decrease, rows)
             # A step errs by a few times its square over the radius, so most cannot win.
             hope = np.sqrt(np.abs(distance - decrease)) - 4 * decrease / orbit.radius
-            if not len(best := best[hope[best] < np.sqrt(squares[rows[best]])]):
-                return best
-            others, rivals, _ = descend(orbit, inside[rows[best]], starts[best], rough=rough)
-            better = rivals < squares[rows[best]] * (1 - (4 * ROUGH**2 if rough else 1e-6))
-            rows = rows[best[better]]
+            return best[hope[best] < np.sqrt(squares[rows[best]])]
+
+        def try_again(rows: Array, starts: Array) -> Array:
+            """Descend from a new start for each row; return the rows that gained."""
+            others, rivals, _ = descend(orbit, inside[rows], starts, rough=rough)
+            better = rivals < squares[rows] * (1 - (4 * ROUGH**2 if rough else 1e-6))
+            rows = rows[better]
             found[rows], squares[rows] = others[better], rivals[better]
             return rows
 
@@ -150,16 +153,20 @@ class Locator:
             rows, sheets = np.nonzero(within)
             if not len(rows):
                 break
+            # Products can cost far more than actions, so form only those that are worth a descent.
             rows = moved[rows]
-            moved = try_again(
-                rows, orbit.group.compose(found.take(rows, 0), elements.take(sheets, 0))
-            )
+            standard = orbit.representation.act(found[rows], orbit.standard(elements)[sheets])
+            if not len(best := promising(rows, standard)):
+                break
+            rows, sheets = rows[best], sheets[best]
+            moved = try_again(rows, orbit.group.compose(found[rows], elements[sheets]))
         # Far from the orbit, unrelated parts of it can tie; and a descent in exponential
         # coordinates can stall where they are singular.
         unsure = (squares > ((_FAR if rough else _FAR / 2) * orbit.radius) ** 2) | (setbacks > 1)
         if len(far := np.flatnonzero(misplaced & unsure)):
             for runner_up in self._runners_up(inside[far]):
-                try_again(far, orbit.grid[0][runner_up])
+                if len(best := promising(far, orbit.grid[1][runner_up])):
+                    try_again(far[best], orbit.grid[0][runner_up[best]])
         if inside.shape != offsets.shape:
             offsets -= inside @ self._axes.T
             squares += np.vecdot(offsets, offsets)

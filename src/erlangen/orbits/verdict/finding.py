@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._typing import Array
-from ...groups import Representation, Symmetry
+from ...groups import Representation, Symmetry, lattice
 from ..inference.fourier import HomogeneousSpace
 from . import closure, rivals, shape, sheet, structure
 from .coverage import Probes
@@ -183,6 +183,9 @@ class Finding(HeldOut):
         """Is the coordinate determined? Few rows may be as near to a distant part of the orbit."""
         if self.exact and self.noise < THIN:
             return None
+        weights = self.representation.weights
+        if weights is not None and lattice.right_inverse(weights) is None:
+            return "folded"  # the weights have a common factor, so it goes round several times
         # Large weights bring a true orbit near itself, and thick noise strays across any ring.
         allowed = 0.5 if self.exact else max(0.005 * self.orbit.dim**2, 4.5 * self.noise**2)
         allowed = max(allowed, _PATH_HOLES) if self.rule == "time" else allowed  # time tells apart
