@@ -13,9 +13,11 @@ from scipy.stats import multivariate_normal
 
 import erlangen as er
 from erlangen.datasets import random_orbit
+from erlangen.orbits.data.sample import Sample
 from erlangen.orbits.inference.fourier import CIRCLE
 from erlangen.orbits.inference.gauss_newton import Placement, refine
 from erlangen.orbits.models.orbit import Orbit
+from erlangen.orbits.readings import Readings
 from erlangen.orbits.verdict.choice import is_overruled
 from erlangen.orbits.verdict.finding import Finding
 from erlangen.orbits.verdict.order import cyclic_order
@@ -195,6 +197,37 @@ def test_the_orbit_is_the_least_that_holds_the_points(group, shape, count, seed,
     sample = random_orbit(group, shape, n_points=count, rng=rng)
     points = cases.bury(sample.clean, rng, len(sample.base) + 2, outliers=0.05, **burial)
     assert er.detect(points).representation.is_orbit_equivalent(sample.representation)
+
+
+def test_an_orbit_must_hold_most_rows_if_the_rest_have_structure():
+    rng = np.random.default_rng(12)
+    ring = measured.harmonics(rng.uniform(0, 7, 650))
+    cluster = rng.normal(0, 0.02, (350, 4)) + rng.normal(0, 1, 4)
+    fit = er.detect(np.r_[ring, cluster] + rng.normal(0, 0.01, (1000, 4)))
+    assert fit.verdict == "none"
+    assert "detect_all" in fit.reason
+
+
+def test_turns_of_one_motion_may_spread_into_a_band():
+    rng, phases = np.random.default_rng(4), np.linspace(0, 20 * np.pi, 900)
+    sway = rng.uniform(0.3, 0.6) * np.sin(phases * rng.uniform(0.1, 0.4))
+    motion = np.c_[measured.harmonics(phases), sway[:, None] * measured.harmonics(phases, (1,))]
+    assert er.detect(motion + 0.05 * measured.drifting(rng, 900, 20, 6)).verdict == "orbit"
+
+
+def test_ratings_are_not_counts():
+    rng = np.random.default_rng(0)
+    leanings = rng.standard_normal((400, 2)) @ rng.normal(0, 2, (2, 25))
+    ratings = np.clip(np.round(rng.normal(2.8 + leanings, 0.3)), 1, 5)
+    assert ratings.mean() < 3
+    assert not Readings(Sample.of(ratings, 0)).are_counts
+
+
+def test_weights_with_a_common_factor_give_no_coordinate():
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 500)
+    doubled = Orbit(er.groups.SO2.representation([2]), np.eye(2)[0], np.eye(2), np.zeros(2))
+    placement = Placement.nearest(doubled, measured.harmonics(angles, (1,)))
+    assert Finding(placement, rule="smooth")._coordinate() == "folded"
 
 
 def test_rows_with_few_counts_do_not_fill_a_ring():

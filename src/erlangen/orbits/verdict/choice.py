@@ -53,8 +53,6 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     lead = found.score.value - loose.score.value
     if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
         return lead > _CLEARLY_MORE  # it follows the curve further than the arc does
-    if found.objection == "open" and found.representation.dim <= loose.representation.dim:
-        return not loose.exact and lead > _CLEARLY_MORE
     if found.orbit.dim < loose.orbit.dim and found.algebraic and found.undistorted:
         return lead > _CLEARLY_MORE  # a subgroup, which has too few coefficients to follow chance
     if lead < _FAR_MORE:

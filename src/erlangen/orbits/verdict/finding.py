@@ -198,8 +198,6 @@ class Finding(HeldOut):
             return "strands"
         if self.layered and self.cross_section.width > BAND / min(dim, 2) and not self._is_motion:
             return "sheet"
-        if self.symmetry and self.noise > 2 * THIN and not self.radial:
-            return "ellipsoid"
         if self.noise > 2 * THIN and self._clusters is None and structure.is_few_clusters(self):
             return "clusters"  # they touch, so that none stands apart
         if self.shared and not self.closed:  # the outliers are the rest of what it follows in part

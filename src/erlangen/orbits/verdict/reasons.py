@@ -36,9 +36,5 @@ REASONS = {
         "The cloud spreads around the best orbit in a sheet or in layers, as a spiral or a band "
         "does. If the layers are separate orbits, try detect_all."
     ),
-    "ellipsoid": (
-        "The points lie on an ellipsoid, as rows scaled to unit length do, but on no orbit "
-        "within it. Try the rows before scaling."
-    ),
     "aperiodic": "No cycle repeats in the recording, and its states lie on no orbit.",
 }
