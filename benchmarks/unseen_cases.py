@@ -14,44 +14,73 @@ def _count(rng):
     return int(rng.choice([100, 400, 1500]))
 
 
-def _gaze(rng):
-    """Cells whose rates are planar in the position of the eye, and saturate."""
-    drives = rng.uniform(-1, 1, (_count(rng), 2)) @ rng.normal(0, 3, (2, 30)) + rng.normal(0, 1, 30)
-    return rng.poisson(0.2 + rng.uniform(5, 25) / (1 + np.exp(-drives)))
+def _retinotopy(rng):
+    """Voxels with wide receptive fields, for a spot of any place and contrast."""
+    spots, fields = rng.uniform(-1, 1, (_count(rng), 1, 2)), rng.normal(0, 0.7, (80, 2))
+    drives = np.exp(-np.sum((spots - fields) ** 2, axis=2) / rng.uniform(0.3, 1.5))
+    return rng.normal(rng.uniform(0.5, 1, (len(drives), 1)) * np.sqrt(drives), 0.1)
 
 
-def _intervals(rng):
-    """Time cells, whose fields widen with the time since a cue."""
-    times, peaks = rng.random((_count(rng), 1)), rng.random(rng.choice([15, 50])) ** 2
-    return rng.poisson(0.2 + 8 * np.exp(-0.5 * ((times - peaks) / (0.04 + 0.2 * peaks)) ** 2))
+def _odours(rng):
+    """Receptors that saturate, for mixtures of two or three odours at any concentration."""
+    doses = rng.lognormal(0, 1.5, (_count(rng), rng.integers(2, 4)))
+    bound = doses @ rng.lognormal(-1, 2, (doses.shape[1], 40))
+    return rng.poisson(0.3 + rng.uniform(5, 30) * bound / (1 + bound))
 
 
-def _lineages(rng):
-    """Genes that switch on along the trunk of a tree, or along one of its two branches."""
-    times, fates = rng.random((_count(rng), 1)), rng.choice([-1, 1], 150)
-    branches = rng.choice([-1, 1], times.shape) * np.maximum(2 * times - 1, 0)
-    logs = times * rng.normal(0, 1.5, 150) + branches * fates * rng.exponential(0.7, 150)
-    return rng.poisson(np.exp(rng.normal(0, 1, 150) + logs + rng.normal(0, 0.3, times.shape)))
+def _switch(rng):
+    """Genes read out from a switch of two states, which noise carries from one to the other."""
+    states = np.zeros((_count(rng), 2))
+    for _ in range(200):
+        states += 0.05 * (states * [1, -1] - states**3) + rng.normal(0, 0.12, states.shape)
+    return rng.poisson(np.exp(1 + states @ rng.normal(0, 0.6, (2, 100))))
 
 
-def _decays(rng):
-    sizes, rates = rng.lognormal(0, [[0.3], [0.8]], (2, _count(rng)))
-    return rng.normal(sizes[:, None] * np.exp(-np.outer(rates, np.linspace(0, 4, 20))), 0.02)
+def _ranges(rng):
+    """The distances from a tag in a room to several beacons, in decibels."""
+    tags, beacons = rng.random((_count(rng), 1, 2)), rng.random((rng.integers(5, 20), 2))
+    return rng.normal(-20 * np.log10(np.linalg.norm(tags - beacons, axis=2) + 0.05), 1.5)
 
 
-def _ripples(rng):
-    flat = rng.uniform(-1, 1, (_count(rng), 2))
-    heights = 0.3 * np.cos(rng.uniform(2, 7) * np.hypot(*flat.T))
-    return bury(np.c_[flat, heights], rng, noise=0.03)
+def _bars(rng):
+    """Images of a bar of any length, tilted by less than a third of a half turn."""
+    x, y = np.mgrid[-1:1:16j, -1:1:16j]
+    tilts, lengths = rng.uniform([-0.5, 0.4], [0.5, 0.9], (_count(rng), 2)).T[..., None, None]
+    turned = (x + 1j * y) * np.exp(1j * tilts)
+    return rng.normal(np.exp(-((turned.real / lengths) ** 4) - (turned.imag / 0.2) ** 2), 0.05)
+
+
+def _clines(rng):
+    """Genotypes whose frequencies vary smoothly over a map."""
+    places = rng.random((_count(rng), 2))
+    waves = places @ rng.normal(0, rng.uniform(1, 4), (2, 300)) + rng.uniform(0, 7, 300)
+    return rng.binomial(2, 0.5 + 0.4 * np.cos(waves))
+
+
+def _recurrent(rng):
+    """The states of a random recurrent network, each after its own noisy input."""
+    weights = rng.normal(0, rng.uniform(0.8, 1.5) / np.sqrt(30), (30, 30))
+    inputs, states = rng.standard_normal((2, 30)), np.zeros((_count(rng), 30))
+    for _ in range(20):
+        states = np.tanh(states @ weights + rng.normal(0, 0.5, (len(states), 2)) @ inputs)
+    return states
+
+
+def _bowl(rng):
+    flat = rng.standard_normal((_count(rng), 2))
+    return bury(np.c_[flat, rng.uniform(0.2, 0.8) * np.vecdot(flat, flat)], rng, noise=0.03)
 
 
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
-        "cells tuned to gaze": _gaze,
-        "time cells": _intervals,
-        "two lineages of cells": _lineages,
-        "decay curves": _decays,
-        "a rippled sheet": _ripples,
+        "voxels of a visual map": _retinotopy,
+        "receptors of odours": _odours,
+        "a genetic switch": _switch,
+        "ranges to beacons": _ranges,
+        "images of a tilted bar": _bars,
+        "genotypes over a map": _clines,
+        "states of a recurrent network": _recurrent,
+        "a bowl": _bowl,
     }.items()
 }

@@ -215,6 +215,15 @@ def test_turns_of_one_motion_may_spread_into_a_band():
     assert er.detect(motion + 0.05 * measured.drifting(rng, 900, 20, 6)).verdict == "orbit"
 
 
+def test_a_curve_may_wind_through_its_own_middle():
+    rng, weights = np.random.default_rng(1), np.arange(1, 31)
+    angles = rng.uniform(0, 2 * np.pi, 400)
+    sizes = np.r_[rng.uniform(0.2, 0.5), 1 / (1 + (weights[1:] / 8) ** 2)]
+    curve = measured.harmonics(angles, weights) * np.tile(sizes, 2)
+    points = cases.bury(curve, rng, 100, noise=rng.choice([0.003, 0.01]))
+    assert er.detect(points).verdict == "orbit"
+
+
 def test_ratings_are_not_counts():
     rng = np.random.default_rng(0)
     leanings = rng.standard_normal((400, 2)) @ rng.normal(0, 2, (2, 25))
