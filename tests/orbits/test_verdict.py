@@ -224,6 +224,14 @@ def test_a_curve_may_wind_through_its_own_middle():
     assert er.detect(points).verdict == "orbit"
 
 
+def test_so_may_evenly_spaced_views_of_fine_detail():
+    rng, weights = np.random.default_rng(74), np.arange(1, 36)
+    first, floor, reach = rng.uniform([0.2, 0.1, 2], [0.6, 0.2, 6])
+    sizes = np.r_[first, floor + 1 / (1 + (weights[1:] / reach) ** 2)]
+    views = measured.harmonics(np.arange(72) * np.pi / 36, weights) * np.tile(sizes, 2)
+    assert er.detect(views @ rng.normal(size=(70, 200))).verdict == "orbit"
+
+
 def test_ratings_are_not_counts():
     rng = np.random.default_rng(0)
     leanings = rng.standard_normal((400, 2)) @ rng.normal(0, 2, (2, 25))
