@@ -1,21 +1,18 @@
-"""The nearest point of an orbit: start from a formula or on a grid, then descend."""
+"""The nearest point of an orbit: descend from a start, then try the sheets nearby."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from ..._neighbors import closest, nearest, squared_distances
+from ..._neighbors import squared_distances
 from ..._typing import Array
 from ..data.bulk import median
 from ..models.orbit import Orbit
 from .descent import ROUGH, descend, newton_step
+from .starts import Starts
 
 EXACT = 1e-6  # a distance below this share of the radius is rounding, even in single precision
-_RESTARTS, _CANDIDATES = 4, 12
-_APART = 0.4  # in radii: closer starts mostly lead to one minimum
 _NEAR, _FAR = 0.9, 0.3  # in radii: a sheet that a grid may confuse, and a point that may tie
-_CLOSE = 0.15  # in radii: as near as a grid comes
 _MAX_SHEETS = 24
 _MAX_ENTRIES = 2**21  # of all the points' Gram matrices at once
 
@@ -31,45 +28,11 @@ class Locator:
     def __init__(self, orbit: Orbit) -> None:
         self._center = orbit.center
         self._orbit, self._axes = orbit.in_span
-
-    @cached_property
-    def _grid(self) -> Array:
-        return self._orbit.grid[1] @ self._orbit.matrix.T
-
-    def _guess(self, points: Array) -> Array | None:
-        """Return the group's own guess at the elements, if it has one for this orbit."""
-        orbit, representation = self._orbit, self._orbit.representation
-        if representation.fixed or len(orbit.matrix) < len(orbit.base):  # a bent one has no inverse
-            return None
-        return orbit.group.guess(representation.irreps, orbit.base, points @ orbit.inverse.T)
-
-    @cached_property
-    def _is_free(self) -> bool:
-        """Whether a guess gives back any element. Where a point has several, the grid chooses."""
-        group = self._orbit.group
-        elements = group.grid(16)
-        if (found := self._guess(self._orbit.points(elements))) is None:
-            return False
-        return bool(np.abs(group.log(group.compose(found, group.inverse(elements)))).max() < 0.1)
+        self._starts = Starts(self._orbit)
 
     def starts(self, points: Array) -> Array:
         """Return an element near each point, with no descent and no heed of nearby sheets."""
-        return self._starts((points - self._center) @ self._axes)[0]
-
-    def _starts(self, points: Array) -> tuple[Array, Array]:
-        """Return elements to descend from, and their standard coordinates."""
-        if (guess := self._guess(points)) is None:
-            return self._on_grid(points)
-        orbit = self._orbit
-        standard = orbit.standard(guess)
-        errors = points - standard @ orbit.matrix.T
-        if len(poor := np.flatnonzero(np.vecdot(errors, errors) > (_CLOSE * orbit.radius) ** 2)):
-            guess[poor], standard[poor] = self._on_grid(points[poor])
-        return guess, standard
-
-    def _on_grid(self, points: Array) -> tuple[Array, Array]:
-        near, (elements, standard) = closest(points, self._grid), self._orbit.grid
-        return elements.take(near, axis=0), standard.take(near, axis=0)
+        return self._starts.guessed((points - self._center) @ self._axes)[0]
 
     @cached_property
     def _sheets(self) -> tuple[Array, Array]:
@@ -96,18 +59,6 @@ class Locator:
             return misplaced, misplaced
         return misplaced | (near & (squares < (2 * _FAR * orbit.radius) ** 2)), misplaced
 
-    def _runners_up(self, points: Array) -> Iterator[Array]:
-        """Yield further grid points near each point, first those apart from the ones tried."""
-        near = nearest(points, self._grid, _CANDIDATES)[0]
-        rows, chosen = np.arange(len(near)), np.zeros(len(near), dtype=int)
-        places, gaps = self._grid[near], np.full(near.shape, (_APART * self._orbit.radius) ** 2)
-        for _ in range(_RESTARTS):
-            offsets = places - places[rows, chosen, None]
-            gaps = np.minimum(gaps, np.vecdot(offsets, offsets))
-            gaps[rows, chosen] = -1
-            chosen = gaps.argmax(axis=1)
-            yield near[rows, chosen]
-
     def __call__(self, points: Array, *, rough: bool = False) -> tuple[Array, Array]:
         """Return the group coordinates of the nearest orbit points, and the squared distances.
 
@@ -121,7 +72,9 @@ class Locator:
             return found, squares
         offsets = points - self._center
         inside = offsets @ self._axes
-        starts, standard = (self._starts if rough or self._is_free else self._on_grid)(inside)
+        # Where a point has several elements, the grid fixes the choice that users see.
+        source = self._starts.guessed if rough or self._starts.is_free else self._starts.on_grid
+        starts, standard = source(inside)
         found, squares, setbacks = descend(orbit, inside, starts, rough=rough, standard=standard)
 
         def promising(rows: Array, standard: Array) -> Array:
@@ -164,7 +117,7 @@ class Locator:
         # coordinates can stall where they are singular.
         unsure = (squares > ((_FAR if rough else _FAR / 2) * orbit.radius) ** 2) | (setbacks > 1)
         if len(far := np.flatnonzero(misplaced & unsure)):
-            for runner_up in self._runners_up(inside[far]):
+            for runner_up in self._starts.runners_up(inside[far]):
                 if len(best := promising(far, orbit.grid[1][runner_up])):
                     try_again(far[best], orbit.grid[0][runner_up[best]])
         if inside.shape != offsets.shape:
