@@ -105,7 +105,7 @@ def baselines(data):
 def answer(fit):
     if fit.group is None:
         return "none"
-    linear = fit.proposal in ("quadrics", "Lie PCA") and fit.is_linear and fit.group.dim == 1
+    linear = fit.rule == "free" and fit.is_linear and fit.group.dim == 1 and fit.noise != "counts"
     weights = f" {fit.representation.turned}" if linear else ""
     return f"{fit.verdict} {fit.group}{weights}" + (f", order {fit.order}" if fit.order else "")
 

@@ -42,6 +42,7 @@ class Relations:
     @classmethod
     def among(cls, vectors: Array, phases: Array, noise: Array) -> "Relations":
         """Test vectors, and keep an independent set of those that hold."""
+        vectors = vectors[vectors.any(axis=1)]
         sums = vectors @ phases[:_ROWS].T
         constants = np.angle(phasors.from_half_angles(sums / 2).sum(axis=1))
         squares = np.sort(SO2.log(sums - constants[:, None]) ** 2, axis=1)
@@ -116,8 +117,7 @@ def _congruent(phases: Array, noise: Array) -> Array:
     basis = np.block(
         [[deviation * np.eye(m), differences], [np.zeros((count, m)), 2 * np.pi * np.eye(count)]]
     )
-    vectors = lattice.reduce_basis(basis)[:m, :m]
-    return vectors[vectors.any(axis=1)]
+    return lattice.reduce_basis(basis)[:m, :m]
 
 
 @lru_cache(maxsize=32)

@@ -276,7 +276,9 @@ class Finding(HeldOut):
         doubtful = ~self.placement.inliers
         if self.closed:
             doubtful &= self.placement.squared_distances < 2 * self.placement.cut
-        if self.exact and self.radial and doubtful.mean() < 0.01:
+        if doubtful.mean() >= 0.01:
+            return False
+        if self.exact and self.radial:
             return not self.wide or self.single_valued
         # A linear action is preferred, unless it is so plain that any shape would show it.
         telling = len(self.representation.irreps) > self.orbit.group.dim or self.orbit.dim > 2

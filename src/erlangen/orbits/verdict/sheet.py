@@ -82,14 +82,16 @@ def spans_middle(held: HeldOut, counts: Array | None) -> bool:
     # The regression of anything known of the rows on the nodes, as in an M-step.
     smoother = design @ inverse_gram(np.sqrt(weights.sum(axis=0))[:, None] * design) @ design.T
     left = points - weights @ (smoother @ (weights.T @ points))
-    own = median(((held.residuals @ axes) ** 2).sum(axis=1))
-    if dim == 2 and median(np.vecdot(left, left)) > 4 * own:
+    ratio = median(np.vecdot(left, left)) / median(((held.residuals @ axes) ** 2).sum(axis=1))
+    if dim == 2 and ratio > 4:
         return False  # the curve itself winds through the middle, more finely than a disc can
 
     within = weights @ (np.linalg.norm(smoother @ (weights.T @ view), axis=1) < edge)
     # By Bayes' rule, this is each row's likelihood with the middle over that without.
     gains = np.log1p(-0.999 * within.mean()) - np.log(np.maximum(1 - within, np.exp(-_STRAY)))
-    return bool(gains.mean() > _GAIN and np.mean(within * (radii < edge)) > _SHARE)
+    # Normal noise cannot allow for quiet rows, so more may stray if the ball leaves much scatter.
+    allowed = _SHARE * (np.clip(4 * ratio, 1, 1.9) if counts is None else 1)
+    return bool(gains.mean() > _GAIN and np.mean(within * (radii < edge)) > allowed)
 
 
 def _fit_ball(rows: Array, noise: Noise, view: Array) -> Mixture:
