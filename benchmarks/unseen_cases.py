@@ -71,6 +71,43 @@ def _bowl(rng):
     return bury(np.c_[flat, rng.uniform(0.2, 0.8) * np.vecdot(flat, flat)], rng, noise=0.03)
 
 
+def _touches(rng):
+    """Afferents that fire for a touch of any force, anywhere on a patch of skin."""
+    places, fields = rng.random((_count(rng), 1, 2)), rng.random((50, 2))
+    pressures = np.exp(-np.linalg.norm(places - fields, axis=2) / rng.uniform(0.15, 0.5))
+    return rng.poisson(rng.uniform(10, 40) * rng.uniform(0.4, 1, (len(places), 1)) * pressures)
+
+
+def _muscles(rng):
+    """The activity of muscles that pull in their own directions, for forces that fill a disc."""
+    forces = np.sqrt(rng.random(count := _count(rng))) * np.exp(2j * np.pi * rng.random(count))
+    pulls = np.maximum(np.outer(forces, np.exp(2j * np.pi * rng.random(12))).real, 0) ** 0.7
+    return pulls * rng.lognormal(0, 0.15, pulls.shape) + rng.exponential(0.02, pulls.shape)
+
+
+def _vowels(rng):
+    """The log-spectra of voices with two formants."""
+    formants = rng.uniform([[0.3], [0.9]], [[0.8], [2.3]], (_count(rng), 2, 1))
+    ratios = np.linspace(0.1, 3.5, 48) / formants
+    return rng.normal(-np.log((1 - ratios**2) ** 2 + (ratios / 5) ** 2).sum(axis=1), 0.3)
+
+
+def _titrations(rng):
+    """The spectra of an acid with several states, at any pH and concentration."""
+    charges = np.arange(count := rng.integers(3, 6))
+    levels = np.outer(rng.uniform(0, 2 * count, _count(rng)), charges) - charges * (charges + 1)
+    shares = 10**levels / (10**levels).sum(axis=1, keepdims=True)
+    bands = np.exp(-((np.linspace(0, 1, 60) - rng.random((count, 1))) ** 2) / 0.03)
+    return rng.normal(rng.lognormal(0, 0.1, (len(shares), 1)) * shares @ bands, 0.02)
+
+
+def _attention(rng):
+    """The weights that queries from a square give to fixed keys."""
+    logits = rng.uniform(-1, 1, (_count(rng), 2)) @ rng.normal(0, rng.uniform(1, 4), (2, 24))
+    weights = np.exp(rng.normal(logits, 0.2))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
@@ -82,5 +119,10 @@ UNSEEN = {
         "genotypes over a map": _clines,
         "states of a recurrent network": _recurrent,
         "a bowl": _bowl,
+        "afferents of touch": _touches,
+        "muscles": _muscles,
+        "vowels": _vowels,
+        "titrations": _titrations,
+        "weights of attention": _attention,
     }.items()
 }
