@@ -63,6 +63,7 @@ def test_one_sample_of_each_condition(name):
         pytest.param("counts of microbes", 2002, id="a distorted sphere of four dimensions"),
         pytest.param("SO(2), 30% missing", [93, 1], id="a slight misfit is no break"),
         pytest.param("counts of microbes", 2011, id="a thick one of three"),
+        pytest.param("7 to 24 clusters", [96, 5], id="a ring must visit its sites"),
         pytest.param("clusters", 1011, id="three sites"),
         pytest.param("a rectifier network of a blob", [93, 15], id="the dense rows are one point"),
         pytest.param("cells tuned to pitch and loudness", [93, 10], id="exact weights, but filled"),

@@ -160,7 +160,8 @@ class Finding(HeldOut):
             return None if closed or (self.exact and half) else "patch"
         if (labels := self._clusters) is not None:
             count = 1 / np.sum((np.bincount(labels) / len(labels)) ** 2)
-            if round(count) <= rivals.FEW_CLUSTERS or not closure.predicts_clusters(self, labels):
+            visits = round(count) > rivals.FEW_CLUSTERS and self.undistorted
+            if not (visits and closure.predicts_clusters(self, labels)):
                 return "clusters"
             return None if self.closed or (self.exact and half) else "open"
         if self.exact and (self.closed or (half and closure.extrapolates(self))):
