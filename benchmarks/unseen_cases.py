@@ -108,6 +108,34 @@ def _attention(rng):
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+def _batches(rng):
+    """The log-expression of a few cell types, each measured in a few batches."""
+    types, shifts = rng.normal(0, 1, (rng.integers(3, 7), 50)), rng.normal(0, 0.4, (4, 50))
+    means = rng.choice(types, count := _count(rng)) + rng.choice(shifts, count)
+    return rng.normal(means, rng.choice([0.1, 0.5]))
+
+
+def _intervals(rng):
+    """Cells tuned to ten set distances, with a noisy count of each."""
+    distances = rng.integers(10, size=(_count(rng), 1)) / 9
+    return rng.poisson(0.5 + 12 * np.exp(-(((distances - rng.random(40)) / 0.25) ** 2)))
+
+
+def _plumes(rng):
+    """Sensors downwind of a source of any place and strength."""
+    offsets = rng.random(25) - rng.random((count := _count(rng), 1))
+    widths = rng.uniform(0.1, 0.4, (count, 1))
+    return np.exp(-((offsets / widths) ** 2)) / widths * rng.lognormal(0, 0.1, offsets.shape) + 0.01
+
+
+def _kinetics(rng):
+    """The course of an intermediate product, for many pairs of rates."""
+    first, second = rng.lognormal([[0.5], [-0.7]], 0.4, (2, _count(rng)))[..., None]
+    times = np.linspace(0.1, 6, 30)
+    course = first / (first - second) * (np.exp(-second * times) - np.exp(-first * times))
+    return rng.normal(course, 0.01)
+
+
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
@@ -124,5 +152,9 @@ UNSEEN = {
         "vowels": _vowels,
         "titrations": _titrations,
         "weights of attention": _attention,
+        "cell types in batches": _batches,
+        "cells tuned to set distances": _intervals,
+        "plumes": _plumes,
+        "kinetics": _kinetics,
     }.items()
 }
