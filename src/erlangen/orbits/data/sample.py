@@ -65,10 +65,8 @@ class Sample:
                 block[np.isnan(block)], complete = np.nan, False  # NaN has many bit patterns
             keys[some] = _fingerprints(block)
         distinct, inverse = np.unique(keys, return_inverse=True)
-        positions, order = (
-            np.argsort(rng.permutation(len(distinct)))[inverse],
-            np.empty(len(distinct), dtype=int),
-        )
+        positions = np.argsort(rng.permutation(len(distinct)))[inverse]
+        order = np.empty(len(distinct), dtype=int)
         order[positions] = drawn  # any one of a row's repeats
         return cls(rows, stored, order, numbers, positions, complete)
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..._neighbors import nearest
 from ..._typing import Array
-from ..data.bulk import median
 from ..data.pieces import chains
 from ..inference.fourier import CIRCLE, smoothest
 from ..models.orbit import inverse_gram, with_constant
@@ -15,19 +14,6 @@ _NEIGHBORS = 20
 _STEADY_NEIGHBORS = 5  # evenly spaced rows leave no such waits
 _LONG = 1.05  # whole turns of photographed objects stay below 0.95, and parts exceed 1.3
 _PREDICTED = 0.3  # of a step; clusters in no pattern give 0.45 or more
-_STEADY = 0.45  # the median log-ratio of successive steps; independent draws have 1.1
-
-
-def _ordered(held: HeldOut) -> Array:
-    return held.points[np.argsort(held.elements[:, 0])]
-
-
-def is_steady(held: HeldOut) -> bool:
-    """Whether the rows follow one another at even steps, which the noise does not hide."""
-    ordered = _ordered(held)
-    once, twice = (np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 2))
-    even = median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY
-    return even and median(twice) > 1.28 * median(once)
 
 
 def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
@@ -42,7 +28,7 @@ def loop(held: HeldOut, *, strands: bool) -> tuple[bool, int]:
 
     points, count, n_neighbors = held.leading, len(held.leading), _NEIGHBORS // (1 + strands)
     angles = held.elements[:count, 0]
-    if is_steady(held):
+    if held.steady:
         points, n_neighbors = held.points[:count], _STEADY_NEIGHBORS
     # Two rows are linked by the geometric mean of their ranks among each other's neighbours,
     # which lets a sparse stretch hold on to a dense one.
@@ -78,7 +64,7 @@ def has_long_step(held: HeldOut) -> bool:
     step, and not with three times a step, allows for distances that level off, as those between
     images do, and for the constant that noise adds to them.
     """
-    ordered, count = _ordered(held), len(held.points)
+    ordered, count = held.ordered, len(held.points)
     sums = np.cumsum(np.r_[ordered, ordered], axis=0)
 
     def ratios(run: int) -> Array:
@@ -87,7 +73,7 @@ def has_long_step(held: HeldOut) -> bool:
         sides = [sum(np.roll(thrice, k * run) for k in ks) / 3 for ks in [(1, 2, 3), (-3, -4, -5)]]
         return np.sort(once / np.max(sides, axis=0))
 
-    if is_steady(held):
+    if held.steady:
         second, first = ratios(1)[-2:]
         # Where steps hardly vary, one that stands alone is a break although it is shorter.
         return bool(first > min(_LONG, max(1.2 * second, 0.85 * _LONG)))

@@ -213,7 +213,7 @@ class Finding(HeldOut):
         thin = self.scatter < 2.5 * THIN or (self._is_proven and self.noise < 4 * THIN)
         if thin or not self._shows_hole:
             return False
-        return self.orbit.dim > 1 or not (shape.is_circling(self) or closure.is_steady(self))
+        return self.orbit.dim > 1 or not (shape.is_circling(self) or self.steady)
 
     @property
     def _is_motion(self) -> bool:

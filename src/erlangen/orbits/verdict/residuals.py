@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._neighbors import nearest
 from ..._typing import Array
+from ..data.bulk import median
 from ..inference.gauss_newton import Placement
 from ..inference.nearest import EXACT
 from ..models.orbit import Orbit, with_constant
@@ -14,6 +15,7 @@ from .coverage import Probes
 
 ROWS = 1000  # enough for every question
 THIN = 0.02  # in radii: scatter that cannot hide another dimension
+_STEADY = 0.45  # the median log-ratio of successive steps; independent draws have 1.1
 
 
 def rms(rows: Array) -> float:
@@ -86,6 +88,21 @@ class HeldOut:
     def arc_angles(self) -> Array:
         """Each row's position along a curve, as an angle in proportion to length."""
         return np.arctan2(self.places[:, 1], self.places[:, 0])
+
+    @cached_property
+    def ordered(self) -> Array:
+        """The points, in their order round a curve."""
+        return self.points[np.argsort(self.elements[:, 0])]
+
+    @cached_property
+    def steady(self) -> bool:
+        """Whether the rows follow one another at even steps, which the noise does not hide."""
+        ordered = self.ordered
+        once, twice = (
+            np.linalg.norm(ordered - np.roll(ordered, k, axis=0), axis=1) for k in (1, 2)
+        )
+        even = median(np.abs(np.diff(np.log(once + 1e-300)))) < _STEADY
+        return even and median(twice) > 1.28 * median(once)
 
     @property
     def normals(self) -> int:

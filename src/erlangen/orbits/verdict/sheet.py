@@ -24,9 +24,7 @@ _HOLLOW = 0.16  # of the density on a ring, besides what thick noise spills into
 _SHELLS = {2: 7, 3: 4}  # of nodes around the centre, by the dimension of the ball
 _ROWS, _COMPONENTS = 2500, 12
 _MIDDLE = 0.36  # of the volume that the orbit encloses
-_SHARE = (
-    0.014  # of the rows; fast turns put about half as many of real head directions in the middle
-)
+_SHARE = 0.014  # of the rows; fast turns put about half as many real head directions there
 _GAIN = 0.02  # nats a row, that the middle must bring
 _STRAY = 5.0  # nats: no row counts for more, as it may be an outlier
 
@@ -72,8 +70,9 @@ def spans_middle(held: HeldOut, counts: Array | None) -> bool:
     view = _view(points, held.orbit, placement.elements[rows])
     radii, dim = np.linalg.norm(view, axis=1), view.shape[1]
     edge = _MIDDLE ** (1 / dim) * median(radii)
+    central = radii < edge
     # With hardly a normal beside it, a ball cannot be told from noise or outliers.
-    if points.shape[1] < dim + 2 or np.mean(radii < edge) < _SHARE:
+    if points.shape[1] < dim + 2 or central.mean() < _SHARE:
         return False
 
     values, noise = (points, Gaussian("isotropic")) if counts is None else (counts[rows], Counts())
@@ -91,7 +90,7 @@ def spans_middle(held: HeldOut, counts: Array | None) -> bool:
     gains = np.log1p(-0.999 * within.mean()) - np.log(np.maximum(1 - within, np.exp(-_STRAY)))
     # Normal noise cannot allow for quiet rows, so more may stray if the ball leaves much scatter.
     allowed = _SHARE * (np.clip(4 * ratio, 1, 1.9) if counts is None else 1)
-    return bool(gains.mean() > _GAIN and np.mean(within * (radii < edge)) > allowed)
+    return bool(gains.mean() > _GAIN and np.mean(within * central) > allowed)
 
 
 def _fit_ball(rows: Array, noise: Noise, view: Array) -> Mixture:
