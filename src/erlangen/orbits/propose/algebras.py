@@ -1,4 +1,4 @@
-"""Estimates of a cloud's symmetry algebra, from each source of normal spaces."""
+"""Estimates of a cloud's symmetry algebra, from its distribution or from its normal spaces."""
 
 import math
 from collections.abc import Iterator
@@ -9,13 +9,15 @@ from itertools import zip_longest
 import numpy as np
 
 from ..._typing import Array
+from .discrepancy import kernel_operator, moment_operator
 from .liepca import LiePCA
-from .normals import LocalShape, VanishingPolynomials, closest_chords
+from .normals import LocalShape, VanishingPolynomials
 
 _MAX_MONOMIALS = 350  # quartics in R^7, cubics in R^10
-_SPARSE = 7  # from this dimension on, an orbit of SO(3) can be far larger than its radius
 _COSTLY = 24  # beyond this dimension one scale of neighbourhoods is all that is affordable
 _LEAST_GAP = 1.2  # a ratio of eigenvalues that sampling alone often makes
+_CLEAR_GAP = 1.5  # below such a gap, eigenvectors err by less than a fit can mend
+_SMALL = slice(3, 7)  # the dimensions that the symmetry of a 2- or 3-manifold can have, with su(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +44,12 @@ def polynomials(points: Array, noise: Array, degree: int) -> VanishingPolynomial
 
 
 def likely_algebras(white: Array, spreads: Array) -> Iterator[Algebra]:
-    """Yield the cheapest estimates, from few neighbourhoods of a whitened cloud of dimension 3."""
-    k = len(spreads)
-    # Strands that pass close to each other blur small neighbourhoods, but not large ones.
-    for n_neighbors in (10, 32) if k >= 3 else ():
-        shape = LocalShape(white, 3 * k * k + 5 * n_neighbors, n_neighbors)
-        operator = LiePCA.from_normals(shape.normals(min(3, k - 1)), shape.anchors)
-        for basis in _kernels(operator, 2):
+    """Yield the cheapest estimates, for a whitened cloud of three dimensions or fewer."""
+    if (k := len(spreads)) < 3:
+        return
+    # A few moments mostly settle it. Where they nearly vanish, pairs of points must.
+    for form, least_gap in ((moment_operator, _CLEAR_GAP), (kernel_operator, 1.0)):
+        for basis in _kernels(form(white), 2, least_gap, _SMALL):
             yield Algebra(basis, white, np.zeros(k), np.diag(spreads))
 
 
@@ -96,8 +97,6 @@ class Algebras:
 def _bases(points: Array, matrix: Array) -> Iterator[Array]:
     count, k = points.shape
     anchors, noise = max(1000, 3 * k * k), (np.linalg.inv(matrix) ** 2).sum(axis=1)
-    if k >= _SPARSE:
-        yield LiePCA.from_normals(*closest_chords(points)).skew_eigenvectors[:3]
     # Cubics come first: they see an orbit within a sphere, where quadrics see the sphere.
     degrees = [d for d in (3, 2, 4) if math.comb(k + d, d) <= min(_MAX_MONOMIALS, count / 2)]
     for degree, n_neighbors in zip_longest(degrees, (12, 40, 100) if k <= _COSTLY else (12,)):
@@ -110,10 +109,13 @@ def _bases(points: Array, matrix: Array) -> Iterator[Array]:
                 yield from _kernels(LiePCA.from_normals(shape.normals(dim), shape.anchors), 2)
 
 
-def _kernels(operator: LiePCA, count: int) -> Iterator[Array]:
-    """Yield the eigenvectors below each of the widest gaps."""
-    for dim in np.argsort(-operator.gaps, kind="stable")[:count] + 1:
-        if operator.gaps[dim - 1] > _LEAST_GAP:
+def _kernels(
+    operator: LiePCA, count: int, least_gap: float = _LEAST_GAP, dims: slice = slice(None)
+) -> Iterator[Array]:
+    """Yield the eigenvectors below each of the widest gaps, among some dimensions."""
+    gaps = np.append(0, operator.gaps)
+    for dim in sorted(range(len(gaps))[dims], key=lambda dim: -gaps[dim])[:count]:
+        if gaps[dim] > least_gap:
             yield operator.skew_eigenvectors[:dim]
 
 

@@ -37,7 +37,7 @@ def likely_orbits(
     if spins and wants_spins(group) and (group or not view.is_curve):
         for algebra in likely_algebras(view.white, view.spreads):
             for orbit in propose_spins(algebra, group):
-                yield orbit, "Lie PCA"
+                yield orbit, "discrepancy"
 
 
 class LinearOrbits:
@@ -54,7 +54,7 @@ class LinearOrbits:
         self.trials: list[tuple[Finding, View]] = []
 
     def likely(self, view: View, *, spins: bool = True) -> Iterator[Finding]:
-        """Yield tori from vanishing quadrics, and SU(2) from a few tangent spaces."""
+        """Yield tori from vanishing quadrics, and SU(2) from flows that keep the distribution."""
         for orbit, proposal in likely_orbits(view, self.group, spins=spins):
             yield from self._fitted(orbit, view, proposal)
 

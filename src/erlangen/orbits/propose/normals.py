@@ -44,18 +44,6 @@ class LocalShape:
         return np.eye(tangents.shape[1]) - tangents @ tangents.mT.copy()
 
 
-def closest_chords(points: Array) -> tuple[Array, Array]:
-    """Return minus the projector on the chord, and the midpoint, of the closest pairs of points.
-
-    Where the points are too sparse for any neighbourhood to stay on one sheet, these still do.
-    """
-    near, distances = nearest(points, points, 2)
-    closest = np.argsort(distances[:, 1])[: len(points) // 3]
-    first, second = points[closest], points[near[closest, 1]]
-    chords = (first - second) / (distances[closest, 1:] + 1e-300)
-    return -chords[:, :, None] * chords[:, None, :], (first + second) / 2
-
-
 @lru_cache(maxsize=32)
 def _monomials(k: int, degree: int) -> tuple[Array, Array, Array]:
     """Index the monomials in k variables up to a degree, lowest first.

@@ -253,7 +253,7 @@ class Finding(HeldOut):
 
     @property
     def algebraic(self) -> bool:
-        return self.proposal in ("quadrics", "Lie PCA")
+        return self.proposal in ("quadrics", "discrepancy", "Lie PCA")
 
     @property
     def _is_proven(self) -> bool:
