@@ -15,13 +15,17 @@ _TIE = 1e-5
 
 def exceedance(observed: Array | float, null: Array) -> Array:
     """Return the share of draws that reach each observed value, which counts as a draw itself."""
-    least = observed - _TIE * np.abs(observed) - _TIE**2
-    return (1 + null.size - np.searchsorted(np.sort(null), least)) / (1 + null.size)
+    return (1 + null.size - np.searchsorted(np.sort(null), _least_tie(observed))) / (1 + null.size)
 
 
 def pvalue(statistics: Array) -> float:
     """Return the p-value of the first of `statistics`, given that the others are null draws."""
-    return float(exceedance(statistics[0], statistics[1:]))
+    below = int(np.count_nonzero(statistics < _least_tie(statistics[0])))
+    return (statistics.size - below) / statistics.size
+
+
+def _least_tie(observed: Array | float) -> Array:
+    return observed - _TIE * np.abs(observed) - _TIE**2
 
 
 def adjust_pvalues(pvalues: Array, adjust: str) -> Array:

@@ -12,8 +12,8 @@ import numpy as np
 from .._jit import compiled
 from .._typing import Array
 
-# A step of a walk costs as much as some forty terms of a matrix product: this density, squared.
-_DENSE = 1 / 6
+# A step of a walk costs as much as some sixteen terms of a matrix product: this density, squared.
+_DENSE = 1 / 4
 _ROUNDING = 1e-12  # A graph without 4-cycles is to have none, exactly.
 
 
@@ -36,9 +36,14 @@ def count_cycles(
     n = graph[0].size - 1
     if edges.size > _DENSE * n * n:
         return _by_products(edges, n, ties, scores, flows)
-    closed, shared, scored, turns = _triangles(graph, ties, scores, flows)
-    scored_squares = _four_cycles(graph, ties * scores) if scores.size else 0.0
-    return Cycles(closed, _four_cycles(graph, ties), shared, scored, scored_squares, turns)
+    closed, squares = _walk(graph, ties)
+    shared, scored, scored_squares, turns = scores, 0.0, 0.0, 0.0
+    if scores.size:
+        at_nodes, scored_squares = _walk(graph, ties * scores)
+        scored = at_nodes.sum() / 3
+    if scores.size or flows.size:
+        shared, turns = _triangles(graph, ties, flows)
+    return Cycles(closed, squares, shared, scored, scored_squares, turns)
 
 
 @compiled
@@ -98,34 +103,44 @@ def neighbour_lists(edges: Array, n: int) -> tuple[Array, Array, Array]:
 
 
 @compiled
-def _four_cycles(graph: tuple[Array, Array, Array], values: Array) -> float:
-    """Sum the products of the edges' `values` over all 4-cycles."""
+def _walk(graph: tuple[Array, Array, Array], values: Array) -> tuple[Array, float]:
+    """Sum the products of the edges' `values` over the triangles at each node, and all 4-cycles.
+
+    From each node u, the paths of two steps through lower nodes are summed at their far end. Two of
+    them make a 4-cycle, and one makes a triangle if that end is a neighbour of u.
+    """
     start, neighbours, edge = graph
-    n, total = start.size - 1, 0.0
-    paths, top = np.zeros(n), np.full(n, -1)
+    n, squares, steps = start.size - 1, 0.0, np.empty(edge.size)
+    for a in range(edge.size):
+        steps[a] = values[edge[a]]
+    closed, paths, top = np.zeros(n), np.zeros(n), np.full(n, -1, np.int32)
     for u in range(n):
         for a in range(start[u], start[u + 1]):
-            v, first = neighbours[a], values[edge[a]]
+            v = neighbours[a]
             if v > u:
                 break
             for b in range(start[v], start[v + 1]):
                 w = neighbours[b]
                 if w == u:
                     break
-                earlier, path = paths[w] * (top[w] == u), first * values[edge[b]]
-                total += earlier * path
+                earlier, path = paths[w] * (top[w] == u), steps[a] * steps[b]
+                squares += earlier * path
                 paths[w], top[w] = earlier + path, u
-    return total
+        for a in range(start[u], start[u + 1]):
+            w = neighbours[a]
+            if w > u:
+                break
+            triangles = steps[a] * paths[w] * (top[w] == u)
+            closed[w] += triangles
+            closed[u] += triangles / 2
+    return closed, squares
 
 
 @compiled
-def _triangles(
-    graph: tuple[Array, Array, Array], ties: Array, scores: Array, flows: Array
-) -> tuple[Array, Array, float, float]:
-    """Return the four sums over triangles in `Cycles`."""
+def _triangles(graph: tuple[Array, Array, Array], ties: Array, flows: Array) -> tuple[Array, float]:
+    """Return `Cycles.shared` and `Cycles.turns`, which need the three edges of each triangle."""
     start, neighbours, edge = graph
-    n, scored, turns = start.size - 1, 0.0, 0.0
-    closed, shared = np.zeros(n), np.zeros(scores.size)
+    n, shared, turns = start.size - 1, np.zeros(ties.size), 0.0
     from_top, found = np.full(n, -1), np.empty(n, np.uint32)
     for u in range(n):
         for a in range(start[u], start[u + 1]):
@@ -140,24 +155,14 @@ def _triangles(
                 # Collecting the closed paths first spares this loop a branch that is hard to guess.
                 found[count] = b
                 count += from_top[w] >= 0
-            along = 0.0
-            for k in range(count):
-                b = found[k]
-                w, vw = neighbours[b], edge[b]
-                uw = np.uint32(from_top[w])
-                weight = ties[uv] * ties[vw] * ties[uw]
-                along += weight
-                closed[w] += weight
-                if scores.size:
-                    scored += weight * scores[uv] * scores[vw] * scores[uw]
-                    for side in (uv, vw, uw):
-                        shared[side] += 1
+            for b in found[:count]:
+                vw, uw = edge[b], np.uint32(from_top[neighbours[b]])
+                for side in (uv, vw, uw):
+                    shared[side] += 1
                 if flows.size:
                     # Flows point up the numbers, and the round w, v, u comes down once.
                     products = flows[vw] * flows[uv] - flows[uw] * (flows[vw] + flows[uv])
-                    turns += weight * products / 3
-            closed[u] += along
-            closed[v] += along
+                    turns += ties[uv] * ties[vw] * ties[uw] * products / 3
         for a in range(start[u], start[u + 1]):
             from_top[neighbours[a]] = -1
-    return closed, shared, scored, turns
+    return shared, turns

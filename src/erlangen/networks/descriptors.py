@@ -8,7 +8,7 @@ import numpy as np
 from .._parallel import seeded_map
 from .._typing import Array
 from .definitions import SCALE, SIZE
-from .features import RAW_SIZE, Links, finish, measure, names_for
+from .features import N_FEATURES, Links, measure, names_for, select
 from .graph import Graph
 from .spectrum import VECTORS
 
@@ -53,7 +53,7 @@ def describe(graphs: Sequence[Graph], n_jobs: int | None, progress: bool) -> Des
     )
     raw, size, scale, *profiles = map(np.concatenate, zip(*measured, strict=True))
     scales = SCALE if graphs[0].weighted else {}
-    values = np.hstack([size, finish(raw, names), scale[:, : len(scales)]])
+    values = np.hstack([size, select(raw, names), scale[:, : len(scales)]])
     return Description((*SIZE, *names, *scales), values, *profiles)
 
 
@@ -65,7 +65,7 @@ def _measure(graph: Graph) -> tuple[Array | float, ...]:
     # Only the eigenvalues' start depends on the numbering, and they ignore what links carry.
     if not graph.is_canonical:
         graph = graph.renumbered(graph.keeping(weights=False, directions=False).canonical_order())
-    raw, vectors = np.zeros(RAW_SIZE), np.random.default_rng(0).random((graph.n, VECTORS)) - 0.5
+    raw, vectors = np.zeros(N_FEATURES), np.random.default_rng(0).random((graph.n, VECTORS)) - 0.5
     measure(Links.from_graph(graph), vectors, _ROUNDS, raw)
     size = np.array([graph.n, graph.density, 2 * len(graph.edges) / graph.n])
     weights = np.sort(graph.weights) if len(graph.edges) else np.zeros(1)

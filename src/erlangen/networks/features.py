@@ -14,16 +14,14 @@ from .._typing import Array
 from .cycles import count_cycles, neighbour_lists
 from .definitions import DIRECTION, GEOMETRY, STRUCTURE, WEIGHTS
 from .graph import Graph
-from .spectrum import VECTORS, ritz_matrix
+from .spectrum import ritz_values
 
 # The columns that `measure` fills, and where each aspect starts among them.
 _NAMES = (*STRUCTURE, *GEOMETRY, *WEIGHTS, *DIRECTION)
 _GEOMETRY = len(STRUCTURE)
 _WEIGHTS = _GEOMETRY + len(GEOMETRY)
 _DIRECTION = _WEIGHTS + len(WEIGHTS)
-_COLUMNS = len(_NAMES)
-# The features, and then a matrix whose eigenvalues `finish` turns into those of geometry.
-RAW_SIZE = _COLUMNS + VECTORS**2
+N_FEATURES = len(_NAMES)
 # A variance below this is rounding.
 _NO_VARIANCE = 1e-12
 
@@ -69,36 +67,35 @@ def names_for(*, weights: bool, directions: bool) -> tuple[str, ...]:
     )
 
 
-def finish(raw: Array, names: tuple[str, ...]) -> Array:
+def select(measured: Array, names: tuple[str, ...]) -> Array:
     """Return the named features from rows that `measure` has filled."""
-    small = raw[..., _COLUMNS:].reshape(*raw.shape[:-1], VECTORS, VECTORS)
-    values = np.maximum(np.linalg.eigvalsh(small)[..., ::-1], 0)
-    raw[..., _GEOMETRY], raw[..., _GEOMETRY + 1] = values[..., 0], values[..., 1:3].mean(axis=-1)
-    return raw[..., [_NAMES.index(name) for name in names]]
+    return measured[..., [_NAMES.index(name) for name in names]]
 
 
 @compiled
 def measure(links: Links, vectors: Array, rounds: int, out: Array) -> None:
-    """Fill `out`, of length `RAW_SIZE`, for one graph.
+    """Fill `out`, of length `N_FEATURES`, for one graph.
 
-    The random `vectors`, one row for each node, and `rounds` go to `ritz_matrix`.
+    The random `vectors`, one row for each node, and `rounds` go to `ritz_values`.
     """
     edges, n = links.edges, len(vectors)
     graph = start, neighbours, _ = neighbour_lists(edges, n)
-    degree, logs, discount = np.empty(n), np.empty(n), np.empty(n)
+    work = np.empty((4, n))  # On small blocks, allocations count.
+    degree, logs, discount, roots = work[0], work[1], work[2], work[3]
     for i in range(n):
         degree[i] = start[i + 1] - start[i]
-        logs[i], discount[i] = math.log(1 + degree[i]), 1 / math.sqrt(max(degree[i], 1))
+        discount[i] = 1 / math.sqrt(max(degree[i], 1))
+        logs[i], roots[i] = math.log(1 + degree[i]), math.sqrt(discount[i])
     # A cycle's product of these is the product of its nodes' discounts.
-    ties, roots = np.empty(len(edges)), np.sqrt(discount)
+    ties = np.empty(len(edges))
     for k in range(len(edges)):
         ties[k] = roots[edges[k, 0]] * roots[edges[k, 1]]
     scores = _standardise(links.ranks, out[_WEIGHTS:])
     cycles = count_cycles(edges, graph, ties, scores, links.flows)
     _structure(edges, degree, logs, discount, cycles.closed, cycles.squares, out)
-    small = ritz_matrix(start, neighbours, vectors, rounds)
-    for k in range(small.size):
-        out[_COLUMNS + k] = small[k // VECTORS, k % VECTORS]
+    values = ritz_values(start, neighbours, vectors, rounds)
+    out[_GEOMETRY] = max(values[0], 0.0)
+    out[_GEOMETRY + 1] = (max(values[1], 0.0) + max(values[2], 0.0)) / 2
     if scores.size:
         _weights(edges, degree, logs, scores, cycles.shared, out[_WEIGHTS + 2 :])
         out[_WEIGHTS + 5] = _ratio(cycles.scored_triangles, cycles.closed.sum() / 3)
@@ -136,10 +133,10 @@ def _structure(
         walks += discount[u] * discount[v] * beyond * (min(degree[u], degree[v]) > 1)
         ends += 2 * logs[u] * logs[v]
     mean = edges.size / n
-    variance = mean_log = first = second = corners = wedges = clustering = centres = 0.0
+    variance = total_log = first = second = corners = wedges = clustering = centres = 0.0
     for i in range(n):
-        variance += (degree[i] - mean) ** 2 / n
-        mean_log += logs[i] / n
+        variance += (degree[i] - mean) ** 2
+        total_log += logs[i]
         first += degree[i] * logs[i]
         second += degree[i] * logs[i] ** 2
         if degree[i] > 1:
@@ -147,7 +144,7 @@ def _structure(
             corners, wedges = corners + closed[i], wedges + pairs
             clustering, centres = clustering + closed[i] / pairs, centres + 1
     count = max(edges.size, 1)
-    out[0], out[1] = _ratio(math.sqrt(variance), mean), math.log(1 + mean) - mean_log
+    out[0], out[1] = _ratio(math.sqrt(variance / n), mean), math.log(1 + mean) - total_log / n
     out[2], out[3] = _ratio(corners, wedges), _ratio(clustering, centres)
     out[4] = _ratio(4 * squares, walks)
     out[5] = _ratio(ends / count - (first / count) ** 2, second / count - (first / count) ** 2)

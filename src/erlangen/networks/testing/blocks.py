@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._jit import compiled
 from ..._typing import Array
-from ..features import RAW_SIZE, Links, finish, measure, names_for
+from ..features import N_FEATURES, Links, measure, names_for, select
 from ..graph import Graph
 from ..spectrum import VECTORS
 
@@ -24,6 +24,7 @@ _MOST_BLOCKS = 32
 _SLOPE_STEP = 0.07
 # Eigenvalues need not converge: any function of a block is a fair feature.
 _ROUNDS = 2
+_DIGITS = 2 ** (52 // VECTORS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +61,10 @@ class Source:
         The shape is (shuffles, blocks, features). The first feature is the density before the
         thinning, and the others are `names`. `rng` is consumed in the same way for any `keep`.
         """
-        raw = np.zeros((shuffles, self._count(size), 1 + RAW_SIZE))
+        raw = np.zeros((shuffles, self._count(size), 1 + N_FEATURES))
         _measure_blocks(self.links, self.n, size, keep, rng, raw)
         densities = raw[..., :1] / (size * (size - 1) / 2)
-        return np.concatenate([densities, finish(raw[..., 1:], self.names)], axis=-1)
+        return np.concatenate([densities, select(raw[..., 1:], self.names)], axis=-1)
 
     def whole(self, rng: np.random.Generator) -> Array:
         """Describe the graph as one block."""
@@ -113,49 +114,45 @@ def _measure_blocks(
 ) -> None:
     """Fill each block's row of `raw` with its number of links and the output of `measure`."""
     (edges, ranks, flows), (shuffles, blocks, _) = links, raw.shape
-    order, local, vectors = np.arange(n), np.empty(n, np.uint32), np.empty((size, VECTORS))
-    inner, grouped = np.empty(len(edges) + 1, np.uint32), np.empty(len(edges), np.uint32)
+    # The nodes that are left over form one more block, which is not measured.
+    block = np.minimum(np.arange(n) // size, blocks).astype(np.uint8)
+    local, inner = np.empty(n, np.uint32), np.empty(len(edges) + 1, np.uint32)
+    grouped = Links(np.empty_like(edges), np.empty_like(ranks), np.empty_like(flows))
+    vectors = np.empty((size, VECTORS))
     for shuffle in range(shuffles):
-        block = -1 - np.arange(n)
-        for k in range(blocks * size):
-            pick = k + int(rng.random() * (n - k))
-            order[k], order[pick] = order[pick], order[k]
-            block[order[k]] = k // size
-        found, stop = 0, np.zeros(blocks + 1, np.int64)
+        filled, stop = np.zeros(blocks + 1, np.uint32), np.zeros(blocks + 1, np.uint32)
+        for i in range(n):  # Fisher and Yates's shuffle
+            pick = np.uint32(i + rng.random() * (n - i))
+            block[i], block[pick] = block[pick], block[i]
+            local[i] = filled[block[i]]
+            filled[block[i]] += 1
+        found = 0
         for k in range(len(edges)):
-            inner[found] = k
-            found += block[edges[k, 0]] == block[edges[k, 1]]
+            inner[np.uint32(found)], home = k, block[edges[k, 0]]
+            found += (home == block[edges[k, 1]]) & (home < blocks)
         kept = 0
         for k in inner[:found]:
-            home, is_kept = np.uint32(block[edges[k, 0]]), rng.random() < keep
+            home, is_kept = block[edges[k, 0]], rng.random() < keep
             raw[shuffle, home, 0] += 1
-            inner[kept], kept = k, kept + is_kept
+            inner[np.uint32(kept)], kept = k, kept + is_kept
             stop[home + 1] += is_kept
         # A counting sort groups the edges by block. Nodes keep their order, so edges stay sorted.
         for b in range(blocks):
             stop[b + 1] += stop[b]
         for k in inner[:kept]:
-            grouped[stop[block[edges[k, 0]]]] = k
-            stop[block[edges[k, 0]]] += 1
-        filled = np.zeros(blocks, np.uint32)
-        for i in range(n):
-            if block[i] >= 0:
-                local[i] = filled[block[i]]
-                filled[block[i]] += 1
+            home = block[edges[k, 0]]
+            row, stop[home] = stop[home], stop[home] + 1
+            grouped.edges[row, 0], grouped.edges[row, 1] = local[edges[k, 0]], local[edges[k, 1]]
+            if ranks.size:
+                grouped.ranks[row] = ranks[k]
+            if flows.size:
+                grouped.flows[row] = flows[k]
         for b in range(blocks):
-            rows = grouped[stop[b - 1] if b else 0 : stop[b]]
-            part = Links(
-                np.empty((rows.size, 2), np.uint32),
-                np.empty(min(rows.size, ranks.size)),
-                np.empty(min(rows.size, flows.size)),
-            )
-            for k, row in enumerate(rows):
-                part.edges[k, 0], part.edges[k, 1] = local[edges[row, 0]], local[edges[row, 1]]
-                if ranks.size:
-                    part.ranks[k] = ranks[row]
-                if flows.size:
-                    part.flows[k] = flows[row]
+            rows = slice(stop[b - 1] if b else 0, stop[b])
+            part = Links(grouped.edges[rows], grouped.ranks[rows], grouped.flows[rows])
             for i in range(size):
-                for c in range(VECTORS):
-                    vectors[i, c] = rng.random() - 0.5
+                draw = rng.random()
+                for c in range(VECTORS):  # One draw has enough digits for a row of random starts.
+                    vectors[i, c] = draw - 0.5
+                    draw = draw * _DIGITS - np.floor(draw * _DIGITS)
             measure(part, vectors, _ROUNDS, raw[shuffle, b, 1:])
