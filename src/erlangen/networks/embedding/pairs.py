@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._jit import compiled, inlined
+from ..._jit import compiled
 from ..._typing import Array
 from ...hyperbolic.haversine import haversine_factors, haversine_terms
 
@@ -23,6 +23,9 @@ _RUN_SHARE = 1 / 128
 # Two unlinked nodes at one place would repel with infinite force. Forces level off where
 # exp(d - threshold) falls below this.
 _SOFTENING = 0.03
+# The pairs that are worked on together, which stay in the cache.
+_BATCH = 2**13
+_MOST_LOG_ODDS = 700.0  # The exponential of a little more overflows.
 
 
 class Scores(NamedTuple):
@@ -46,134 +49,158 @@ class Scores(NamedTuple):
     information: Array
 
 
+class _Sampler(NamedTuple):
+    """A ring in which each node fills as many slots as it has links, so that hubs are drawn often.
+
+    A node's partners lie at the `offsets` of its `pattern` from its middle slot.
+    """
+
+    ring: Array
+    middle: Array
+    pattern: Array
+    offsets: Array
+    weights: Array
+    log_runs: Array
+
+
+class _Batch(NamedTuple):
+    """Pairs of nodes, which are numbered around the circle, and how many each stands for."""
+
+    first: Array
+    second: Array
+    is_link: Array
+    weight: Array
+
+
 class Pairs:
     """The links of a graph without isolated nodes, and a sampler of its other pairs."""
 
     def __init__(self, adjacency: sparse.csr_array, rng: np.random.Generator) -> None:
-        self.adjacency, self.rng, self.degree = adjacency, rng, np.diff(adjacency.indptr)
-        # Each node fills as many slots of a ring as it has links, so that hubs are drawn often.
-        # Offsets along it are stratified, with density 1 / (offset + near).
+        self.graph = adjacency.indptr.astype(np.uint32), adjacency.indices.astype(np.uint32)
+        self.rng, self.degree = rng, np.diff(adjacency.indptr)
+        # Offsets along the ring are stratified, with density 1 / (offset + near).
         slots, near = adjacency.nnz, self.degree.mean() ** 2 / 4
         span = np.log1p(slots / 2 / near)
         x = near * np.expm1(span * (np.arange(_PARTNERS) + rng.random((_PATTERNS, 1))) / _PARTNERS)
-        self.offsets = np.rint(np.hstack([x, slots - x])).astype(int) % slots
-        self.weights = np.tile((x + near) * span / _PARTNERS, 2)
         runs = np.maximum(_RUN_SHARE * x.mean(axis=0) / self.degree.mean(), 1)
-        self.log_runs = np.tile(np.log2(runs).astype(np.uint8), 2)
+        self.patterns = (
+            np.rint(np.hstack([x, slots - x])).astype(int) % slots,
+            np.tile((x + near) * span / _PARTNERS, 2),
+            np.tile(np.log2(runs).astype(np.uint8), 2),
+        )
 
     def scores(
         self, r: Array, theta: Array, order: Array, threshold: float, sharpness: float
     ) -> Scores:
         """Estimate the derivatives, for angles in [0, 2 pi) that `order` sorts."""
-        degree, slot = self.degree[order], np.empty_like(order)
-        slot[order] = np.cumsum(degree) - degree // 2 - 1
-        ring = np.repeat(order.astype(np.uint32), degree)
-        pattern = self.rng.integers(_PATTERNS, size=order.size)
-        sums, seam, moments = _sums(
-            (self.adjacency.indptr, self.adjacency.indices),
-            (ring, slot, self.offsets, self.weights, pattern, self.log_runs),
-            np.column_stack([haversine_factors(r, theta), theta, self.degree]),
-            float(threshold),
-            float(sharpness),
-        )
+        # Numbered by their places on the circle, near partners are near each other in memory.
+        n, degree, theta = order.size, self.degree[order], theta[order]
+        places, place = np.arange(n, dtype=np.uint32), np.empty(n, np.uint32)
+        place[order] = places
+        filled, pattern = np.cumsum(degree), self.rng.integers(_PATTERNS, size=n)
+        sampler = _Sampler(places.repeat(degree), filled - degree // 2 - 1, pattern, *self.patterns)
+        points = np.column_stack([haversine_factors(r[order], theta), theta, degree])
+        sums, totals, marks = np.zeros((n, 6)), np.zeros(7), np.full(n, -1, np.int32)
+        floor, done = _SOFTENING * math.exp(threshold), 0
+        while done < n:
+            batch, done = _list_pairs(self.graph, order, place, sampler, marks, done)
+            exp_distance, turn, angle = _geometry(points, batch, floor)
+            # NumPy's logarithm and exponential are vectorised, and Numba's are not.
+            excess = np.log(exp_distance) - threshold
+            chance = 1 / (1 + np.exp(np.minimum(sharpness * excess, _MOST_LOG_ODDS)))
+            totals += _add(batch, chance, excess, turn, angle, sums)
         scale = np.array([[sharpness], [sharpness**2]])
+        of_nodes = sums.take(place, axis=0).T
         return Scores(
-            depth=scale * sums.T[:2],
-            angle=scale * sums.T[2:4],
-            gap=scale * (seam[:, None] + np.cumsum(sums[order, 4:].T, axis=1)),
-            slope=moments[:2],
-            information=moments[[[2, 3], [3, 4]]],
+            depth=scale * of_nodes[:2],
+            angle=scale * of_nodes[2:4],
+            gap=scale * (totals[5:, None] + np.cumsum(sums.T[4:], axis=1)),
+            slope=totals[:2],
+            information=totals[[[2, 3], [3, 4]]],
         )
-
-
-@inlined
-def _list_partners(
-    graph: tuple[Array, Array],
-    sampler: tuple[Array, ...],
-    points: Array,
-    i: int,
-    linked: Array,
-    partners: Array,
-    counts: Array,
-) -> tuple[int, int]:
-    """List the later neighbours of `i`, then sampled unlinked nodes; return where each part ends.
-
-    `counts` gets the number of pairs that each stands for, and `linked` marks the neighbours.
-    """
-    (indptr, indices), (ring, slot, offsets, weights, pattern, log_runs) = graph, sampler
-    linked[i], links = i, 0
-    for k in range(indptr[i], indptr[i + 1]):
-        j = np.uint32(indices[k])
-        linked[j], partners[links], counts[links] = i, j, 1.0
-        links += int(j > i)
-    size = links
-    for k in range(offsets.shape[1]):
-        row = pattern[i >> log_runs[k]]
-        j = ring[slot[i] + offsets[row, k] - ring.size]
-        # The pair can be drawn from either end, and j in proportion to its degree.
-        partners[size], counts[size] = j, weights[row, k] / (2 * points[j, 5])
-        size += linked[j] != i
-    return links, size
 
 
 @compiled
-def _sums(
+def _list_pairs(
     graph: tuple[Array, Array],
-    sampler: tuple[Array, ...],
-    points: Array,
-    threshold: float,
-    sharpness: float,
-) -> tuple[Array, Array, Array]:
-    """Return the sums for each node, those for the pairs across angle 0, and the overall ones.
+    order: Array,
+    place: Array,
+    sampler: _Sampler,
+    marks: Array,
+    start: int,
+) -> tuple[_Batch, int]:
+    """List the later neighbours and the sampled unlinked partners of the nodes from `start` on.
 
-    A row of `points` holds a node's `haversine_factors`, its angle and its degree. A row of the
-    first result holds a slope and an information for its depth, for its angle, and for the step
-    that the gaps' sums take at it.
+    Also return the first node that is left for the next batch. `marks` is scratch space.
     """
-    n = len(points)
-    sums, seam, moments = np.zeros((n, 6)), np.zeros(2), np.zeros(5)
-    linked, floor = np.full(n, -1, np.int32), _SOFTENING * math.exp(threshold)
-    room = n + 2 * _PARTNERS
-    partners, counts = np.empty(room, np.uint32), np.empty(room)
-    coshes, turns, angles = np.empty(room), np.empty(room), np.empty(room)
-    excesses, chances = np.empty(room), np.empty(room)
-    # Each stage is a short loop over one node's partners, so that their waits for memory overlap.
-    for i in range(n):
-        links, size = _list_partners(graph, sampler, points, i, linked, partners, counts)
+    (indptr, indices), (ring, middle, pattern, offsets, weights, log_runs) = graph, sampler
+    stop, room = start, 0
+    while stop < order.size and room < _BATCH:
+        room += 2 * _PARTNERS + indptr[order[stop] + 1] - indptr[order[stop]]
+        stop += 1
+    first, second = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    is_link, weight, size = np.empty(room, np.bool_), np.empty(room), np.uint32(0)
+    for i in range(start, stop):
+        marks[i] = i
+        # Each pair is written, and kept by moving on: a branch here would be hard to guess.
+        for k in range(indptr[order[i]], indptr[order[i] + 1]):
+            j = place[indices[k]]
+            first[size], second[size], is_link[size], weight[size], marks[j] = i, j, True, 1.0, i
+            size = np.uint32(size + (j > i))
+        for k in range(2 * _PARTNERS):
+            row = pattern[i >> log_runs[k]]
+            j = ring[middle[i] + offsets[row, k] - ring.size]
+            first[size], second[size], is_link[size], weight[size] = i, j, False, weights[row, k]
+            size = np.uint32(size + (marks[j] != i))
+    return _Batch(first[:size], second[:size], is_link[:size], weight[:size]), stop
 
-        for k in range(size):
-            j = partners[k]
-            radial, angular = haversine_terms(points, i, points, j)
-            coshes[k] = 1 + 2 * (radial**2 + angular**2)
-            # The derivative of d by the angle of j, softened.
-            along = points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3]
-            turns[k] = -4 * angular * along / (2 * coshes[k] + floor)
-            angles[k] = points[j, 4] - points[i, 4]
-        for k in range(size):
-            excesses[k] = math.log(coshes[k] + math.sqrt(coshes[k] ** 2 - 1)) - threshold
-        for k in range(size):
-            chances[k] = 1 / (1 + math.exp(sharpness * excesses[k]))
 
-        for k in range(size):
-            p, excess, turn, angle = chances[k], excesses[k], turns[k], abs(angles[k])
-            surplus, variance = counts[k] * ((k < links) - p), counts[k] * p * (1 - p)
-            moments[0] += surplus
-            moments[1] += surplus * excess
-            moments[2] += variance
-            moments[3] += variance * excess
-            moments[4] += variance * excess**2
-            # The pair pulls on every gap that lies between its nodes, the short way round.
-            pull = -surplus * abs(turn)
-            stiffness = variance * turn**2 * min(angle, 2 * math.pi - angle)
-            crosses = angle > math.pi
-            onwards = math.copysign(1.0, angles[k]) * (1 - 2 * crosses)
-            seam[0] += crosses * pull
-            seam[1] += crosses * stiffness
-            for node, sign in ((np.uint32(i), 1.0), (partners[k], -1.0)):
-                sums[node, 0] += surplus
-                sums[node, 1] += variance
-                sums[node, 2] += sign * surplus * turn
-                sums[node, 3] += variance * turn**2
-                sums[node, 4] += sign * onwards * pull
-                sums[node, 5] += sign * onwards * stiffness
-    return sums, seam, moments
+@compiled
+def _geometry(points: Array, batch: _Batch, floor: float) -> tuple[Array, Array, Array]:
+    """Return each pair's exp(d), the softened derivative of d by its second angle, and its angle.
+
+    A row of `points` holds a node's `haversine_factors`, its angle and its degree.
+    """
+    size = batch.first.size
+    cosh, turn, angle = np.empty(size), np.empty(size), np.empty(size)
+    for k in range(size):
+        i, j = batch.first[k], batch.second[k]
+        radial, angular = haversine_terms(points, i, points, j)
+        cosh[k] = 1 + 2 * (radial**2 + angular**2)
+        turn[k] = -4 * angular * (points[i, 2] * points[j, 2] + points[i, 3] * points[j, 3])
+        angle[k] = points[j, 4] - points[i, 4]
+        # An unlinked pair can be drawn from either end, and j in proportion to its degree.
+        batch.weight[k] /= max(2 * points[j, 5] * (1 - batch.is_link[k]), 1.0)
+    return cosh + np.sqrt(cosh**2 - 1), turn / (2 * cosh + floor), angle
+
+
+@compiled
+def _add(
+    batch: _Batch, chances: Array, excesses: Array, turns: Array, angles: Array, sums: Array
+) -> Array:
+    """Add to the nodes' `sums`; return five moments of the excess, and the pull across angle 0.
+
+    A row of `sums` holds a slope and an information for a node's depth, for its angle, and for the
+    step that the gaps' sums take at it.
+    """
+    m0 = m1 = m2 = m3 = m4 = seam_pull = seam_stiffness = 0.0
+    for k in range(chances.size):
+        p, excess, turn, angle = chances[k], excesses[k], turns[k], abs(angles[k])
+        surplus, variance = batch.weight[k] * (batch.is_link[k] - p), batch.weight[k] * p * (1 - p)
+        m0, m1 = m0 + surplus, m1 + surplus * excess
+        m2, m3, m4 = m2 + variance, m3 + variance * excess, m4 + variance * excess**2
+        # The pair pulls on every gap that lies between its nodes, the short way round.
+        pull = -surplus * abs(turn)
+        stiffness = variance * turn**2 * min(angle, 2 * math.pi - angle)
+        crosses = angle > math.pi
+        onwards = math.copysign(1.0, angles[k]) * (1 - 2 * crosses)
+        seam_pull += crosses * pull
+        seam_stiffness += crosses * stiffness
+        for node, sign in ((batch.first[k], 1.0), (batch.second[k], -1.0)):
+            sums[node, 0] += surplus
+            sums[node, 1] += variance
+            sums[node, 2] += sign * surplus * turn
+            sums[node, 3] += variance * turn**2
+            sums[node, 4] += sign * onwards * pull
+            sums[node, 5] += sign * onwards * stiffness
+    return np.array([m0, m1, m2, m3, m4, seam_pull, seam_stiffness])
