@@ -40,8 +40,19 @@ def test_hausdorff_between_clouds(n, scale):
     assert er.hausdorff(scale * a[:40], scale * a) == 0
 
 
-def test_hausdorff_between_large_clouds():
-    a, b = np.random.default_rng(0).standard_t(3, size=(2, 12_000, 3)) * [1, 5, 0]
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: rng.standard_t(3, size=(2, 12_000, 3)) * [1, 5, 0],
+        lambda rng: rng.random((2, 9000, 2)),
+        lambda rng: rng.integers(9, size=(2, 5000, 4)),
+        lambda rng: rng.normal(size=(2, 1500, 25)).astype(np.float32),
+        lambda rng: (ring(rng.uniform(0, 7, 5000)), ring(rng.uniform(0, 7, 5000), 1.1)),
+        lambda rng: (rng.random((5000, 3)), np.ones((700, 3))),
+    ],
+)
+def test_hausdorff_between_large_clouds(draw):
+    a, b = draw(np.random.default_rng(0))
     assert er.hausdorff(a, b) == pytest.approx(KDTree(b).query(a)[0].max())
 
 

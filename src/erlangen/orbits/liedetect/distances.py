@@ -1,26 +1,21 @@
 """Steps 4 and 4': Hausdorff and Wasserstein distances, and the orbit-averaged measure."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..._checks import integer
 from ..._errors import InputError
-from ..._neighbors import nearest
 from ..._random import as_generator
 from ..._typing import Array, Seed
 from ...groups import Group
-from ..data.chunks import map_rows
 from ..data.observations import as_points, column_names, column_order
 from ..fit import Fit
 from .closest import ClosestAlgebra
+from .cloud_index import index_cloud
 from .transport import transport_cost
 
-_TREE_DIM = 40  # in more columns, a matrix product is faster than a k-d tree
-_IN_CACHE, _CELL_BITS = 2**15, 15  # numbers that need no order; the size of the grid that gives one
-_ROUGH = 10.0  # the slack of a first search; the bounds are far tighter than it allows
 _STARTS = (4096, 2**17)  # the least and most grid points that a search of an orbit starts from
 _STARTS_PER_POINT = 4  # so that the wide gaps of a cloud each hold several
 _CLIMBERS, _TRIALS, _ROUNDS = 64, 12, 24
@@ -157,62 +152,14 @@ def _check_widths(*widths: int) -> None:
 
 
 def _one_sided(source: Array | Fit, target: Array | Fit) -> float:
-    distance = _distance_to(target)
     if isinstance(source, Fit):
-        starts = 0 if isinstance(target, Fit) else _STARTS_PER_POINT * len(target)
-        return _farthest(source, distance, int(np.clip(starts, *_STARTS)))
-    if not isinstance(target, Fit) and source.shape[1] <= _TREE_DIM:
-        # A rough search gives upper bounds, which rule out nearly every point.
-        bounds = distance(source, _ROUGH)
-        source = source[
-            bounds
-            >= distance(
-                source[np.argpartition(bounds, max(len(bounds) - _AT_ONCE, 0))[-_AT_ONCE:]]
-            ).max()
-        ]
-    return float(distance(source).max())
-
-
-def _distance_to(cloud: Array | Fit) -> Callable[..., Array]:
-    """Return the function that gives the distance from each of some rows to a set."""
-    if isinstance(cloud, Fit):
-        return cloud.distance
-    middle = cloud[0]
-    scaled = np.subtract(cloud, middle, dtype=float)
-    unit = max(scaled.max(), -scaled.min()) or 1.0
-    scaled /= unit
-    if cloud.shape[1] <= _TREE_DIM:
-        from scipy.spatial import KDTree
-
-        tree = KDTree(scaled.take(_by_cell(scaled), axis=0), leafsize=32, balanced_tree=False)
-
-        def by_tree(rows: Array, slack: float = 0.0) -> Array:
-            queries, distances = (rows - middle) / unit, np.empty(len(rows))
-            order = _by_cell(queries)
-            distances[order] = tree.query(queries.take(order, axis=0), eps=slack)[0]
-            return unit * distances
-
-        return by_tree
-
-    def by_products(rows: Array) -> Array:
-        queries = (rows - middle) / unit
-        # The table of products loses half the digits of a small distance, so measure it again.
-        return unit * np.linalg.norm(queries - scaled[nearest(queries, scaled, 1)[0][:, 0]], axis=1)
-
-    return partial(map_rows, by_products, shape=())
-
-
-def _by_cell(points: Array) -> Array:
-    """Order points by the cells of a coarse grid, which keeps the work on a tree in the cache."""
-    if points.size <= _IN_CACHE:
-        return np.arange(len(points))
-    sample, cells = points[:: len(points) // _AT_ONCE + 1], np.zeros(len(points), np.uint16)
-    axes = np.argsort(-sample.std(axis=0))[:_CELL_BITS]
-    levels = int(2 ** (_CELL_BITS / len(axes)))
-    for axis in axes:
-        share = (points[:, axis] - sample[:, axis].min()) / (np.ptp(sample[:, axis]) or 1.0)
-        cells = levels * cells + (levels * share).clip(0, levels - 1).astype(np.uint16)
-    return np.argsort(cells, kind="stable")  # a radix sort
+        if isinstance(target, Fit):
+            return _farthest(source, target.distance, _STARTS[0])
+        starts = int(np.clip(_STARTS_PER_POINT * len(target), *_STARTS))
+        return _farthest(source, index_cloud(target).distance, starts)
+    if isinstance(target, Fit):
+        return float(target.distance(source).max())
+    return index_cloud(target).farthest(source)
 
 
 def _farthest(fit: Fit, distance: Callable[[Array], Array], starts: int) -> float:
