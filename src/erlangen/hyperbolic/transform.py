@@ -23,6 +23,8 @@ Radial: TypeAlias = ArrayLike | Callable[[Array], ArrayLike]
 _MAX_PLAN_SIZE = 2**27
 # Plane waves held at once when point masses are summed.
 _CHUNK = 2**18
+# Entries of the plan that the cache holds.
+_CACHED = 2**16
 
 
 class HelgasonTransform:
@@ -142,9 +144,8 @@ class HelgasonTransform:
         True
         """
         modes = fft.fft(_samples(spectrum, (self.t.size, self.b.size), "spectrum"))
-        values = self._inverse_modes(modes)
-        self._require_close(self._forward_modes(values), modes, self._plancherel)
-        return fft.ifft(values)
+        modes *= self._phases.conj()
+        return fft.ifft(self._checked(self._matrices.mT, modes, self._plancherel, self._area))
 
     def evaluate(self, f: Function, t: ArrayLike, b: ArrayLike = 0.0) -> Array:
         """Return the transform of `f` at any frequencies up to `t_max` and any boundary angles.
@@ -170,8 +171,8 @@ class HelgasonTransform:
         modes = self._modes(f)
         self._analyse(modes)
         frequencies, rows = np.unique(t, return_inverse=True)
-        spectrum = _apply(self._radial_matrices(frequencies), self._area[:, None] * modes)
-        spectrum *= _phases(frequencies, self.b.size)
+        paired = self._radial_matrices(frequencies) @ _paired(self._area[:, None] * modes)
+        spectrum = _unpaired(paired, self.b.size) * _phases(frequencies, self.b.size)
         waves = np.exp(1j * b[..., None] * fft.fftfreq(self.b.size, 1 / self.b.size))
         return np.mean(spectrum[rows.reshape(t.shape)] * waves, axis=-1)
 
@@ -295,15 +296,20 @@ class HelgasonTransform:
         return self.forward(np.repeat(profile[:, None], self.theta.size, axis=1))[:, :1].real
 
     def _analyse(self, modes: Array) -> Array:
-        spectrum = self._forward_modes(modes)
-        self._require_close(self._inverse_modes(spectrum), modes, self._area)
-        return spectrum
+        return self._phases * self._checked(self._matrices, modes, self._area, self._plancherel)
 
-    def _forward_modes(self, modes: Array) -> Array:
-        return self._phases * _apply(self._matrices, self._area[:, None] * modes)
-
-    def _inverse_modes(self, modes: Array) -> Array:
-        return _apply(self._matrices.mT, self._plancherel[:, None] * self._phases.conj() * modes)
+    def _checked(self, matrices: Array, modes: Array, measure: Array, dual: Array) -> Array:
+        """Integrate the modes against their matrices, and check that the way back returns them."""
+        given = _paired(measure[:, None] * modes)
+        there, back = np.empty((len(given), dual.size, 4)), np.empty(given.shape)
+        # A few matrices at a time go both ways, while they are in the cache.
+        step = max(_CACHED // matrices[0].size, 1)
+        for start in range(0, len(given), step):
+            some = slice(start, start + step)
+            np.matmul(matrices[some], given[some], out=there[some])
+            np.matmul(matrices[some].mT, dual[:, None] * there[some], out=back[some])
+        self._require_close(_unpaired(back, self.b.size), modes, measure)
+        return _unpaired(there, self.b.size)
 
     def _require_close(self, values: Array, target: Array, weights: Array) -> None:
         error, size = _norm(values - target, weights), _norm(target, weights)
@@ -378,14 +384,21 @@ def _phases(t: Array, n_theta: int) -> Array:
     return products[:, np.minimum(modes, n_theta - modes)]
 
 
-def _apply(matrices: Array, modes: Array) -> Array:
-    """Multiply the columns m and -m by matrix m. The Nyquist mode is ambiguous, and is dropped."""
-    orders = np.arange(len(matrices))
-    pairs = np.stack([orders, -orders], axis=1)
-    result = np.zeros((matrices.shape[1], modes.shape[1]), dtype=complex)
-    columns = modes.take(pairs, axis=1).view(float).swapaxes(0, 1)
-    result[:, pairs] = (matrices @ columns).view(complex).swapaxes(0, 1)
-    return result
+def _paired(modes: Array) -> Array:
+    """Return the columns m and -m, which share a matrix, as reals of shape (orders, rows, 4).
+
+    The Nyquist mode is ambiguous, and is dropped.
+    """
+    orders = np.arange((modes.shape[1] + 1) // 2)
+    return modes.take(np.stack([orders, -orders], axis=1), axis=1).view(float).swapaxes(0, 1)
+
+
+def _unpaired(paired: Array, n_theta: int) -> Array:
+    """Undo `_paired`."""
+    forth, back = paired.view(complex).T
+    modes = np.zeros((paired.shape[1], n_theta), dtype=complex)
+    modes[:, : len(paired)], modes[:, : -len(paired) : -1] = forth, back[:, 1:]
+    return modes
 
 
 def _norm(values: Array, weights: Array) -> float:

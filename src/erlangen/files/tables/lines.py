@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -59,10 +60,14 @@ class Lines:
         """Tell which lines match a pattern. Only those that start with one of `initials` can."""
         is_initial = np.zeros(256, bool)
         is_initial[list(initials.encode())] = True
-        found = is_initial[np.frombuffer(self.data, np.uint8)[self.offsets[:-1]]]
+        found = is_initial.take(self._initials)
         if found.any():
             found[found] = matches(self.array.filter(found), f"(?:{pattern})\n")
         return found
+
+    @cached_property
+    def _initials(self) -> Array:
+        return np.frombuffer(self.data, np.uint8).take(self.offsets[:-1])
 
     def joined(self, kept: Array) -> pa.Buffer:
         """Return a copy of some lines, in Arrow's own memory.
