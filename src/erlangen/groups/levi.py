@@ -55,8 +55,6 @@ def algebra_name(constants: Array, tolerance: float = 1e-7, acts_on: int = 0) ->
         direct = len(_span(actions, tolerance)) <= len(_span(radical @ actions, tolerance))
         acts_on = acts_on if direct else len(_span(radical @ constants, tolerance))
     simple = semisimple_name(restrict(constants, levi), acts_on) or f"semisimple({len(levi)})"
-    if not acts_on or acts_on % 6:  # Only its action on R^6 goes by this name.
-        simple = simple.replace("so(3,3)", "sl(4)")
     return _sum(simple, name) if direct else _motions(simple, name, acts_on)
 
 

@@ -14,7 +14,7 @@ from .linalg import generic_element, killing_form, restrict
 from .structure import cartan_type
 
 _EXCEPTIONAL = {14: ("G", 2), 52: ("F", 4), 78: ("E", 6), 133: ("E", 7), 248: ("E", 8)}
-# The isomorphisms of low rank, with the type that users meet most often first.
+# The isomorphisms of low rank.
 _ISOMORPHIC = {
     ("A", 1): [("A", 1), ("B", 1)],
     ("B", 2): [("B", 2), ("C", 2)],
@@ -26,14 +26,15 @@ def semisimple_name(constants: Array, acts_on: int = 0) -> str | None:
     """Name a semisimple algebra, or return None if the constants are too far from one.
 
     Of the names of isomorphic algebras, such as sl(2) and so(1,2), the one is taken whose defining
-    matrices have the size `acts_on`, or else a size that divides it.
+    matrices have the size `acts_on`, or else a size that divides it, or else the smallest size.
     """
     names = []
     for ideal, is_complex in _simple_ideals(constants):
         forms = list(_complex_forms(ideal) if is_complex else _real_forms(ideal))
         if not forms:
             return None
-        names.append(min(forms, key=lambda form: (form[1] != acts_on, acts_on % form[1] > 0))[0])
+        name, _ = min(forms, key=lambda form: (form[1] != acts_on, acts_on % form[1] > 0, form[1]))
+        names.append(name)
     if acts_on % 4 == 0 and names in (["so(3)"] * 2, ["sl(2)"] * 2):
         return "so(2,2)" if names[0] == "sl(2)" else "so(4)"
     return " + ".join(sorted(names))
