@@ -44,8 +44,8 @@ def test_hausdorff_between_clouds(n, scale):
     "draw",
     [
         lambda rng: rng.standard_t(3, size=(2, 12_000, 3)) * [1, 5, 0],
-        lambda rng: rng.random((2, 9000, 2)),
-        lambda rng: rng.integers(9, size=(2, 5000, 4)),
+        lambda rng: rng.random((2, 70_000, 2)),
+        lambda rng: rng.integers(16, size=(2, 70_000, 4)),
         lambda rng: rng.normal(size=(2, 1500, 25)).astype(np.float32),
         lambda rng: (ring(rng.uniform(0, 7, 5000)), ring(rng.uniform(0, 7, 5000), 1.1)),
         lambda rng: (rng.random((5000, 3)), np.ones((700, 3))),

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..._jit import compiled
 from ..._neighbors import nearest
 from ..._typing import Array
 from ..data.chunks import map_rows
@@ -12,7 +11,8 @@ _CELL_BITS = 16  # the most cells of the grid, as a power of 2; NumPy sorts such
 _POINTS_PER_CELL = 8  # if the cloud filled its box
 _SAMPLE = 512  # points that give the grid its box, which few outliers can then stretch
 _THINNING = 16  # about so many rows lie beyond the farthest of a subsample of one in so many
-_MOST_TRIED = 256  # of a cell's points; so many cost as much as a search of the tree
+_IN_CACHE = 2**12  # rows
+_MANY = 2**16  # rows, for which a compiled loop is worth loading
 _ROUGH = 10.0  # the slack of a first search; its bounds are far tighter than that allows
 
 
@@ -57,15 +57,16 @@ class CloudTree(ScaledCloud):
         extent, levels = np.ptp(sample, axis=0), np.ones(sample.shape[1], int)
         for _ in range(bits):
             levels[np.argmax(extent / levels)] *= 2
-        self._grid = sample.min(axis=0), levels / np.where(extent > 0, extent, 1), levels
-        cells = _cells(self._points, *self._grid)
+        self._corner, self._levels = sample.min(axis=0), levels
+        self._sides = np.where(extent > 0, extent, 1) / levels
+        cells = self._cells(self._points)
         self._points = self._points.take(np.argsort(cells, kind="stable"), axis=0)
         self._starts = np.append(0, np.bincount(cells, minlength=2**bits).cumsum())
-        self._tree = KDTree(self._points, leafsize=32, balanced_tree=False, compact_nodes=False)
+        self._tree = KDTree(self._points, leafsize=32, balanced_tree=False)
 
     def distance(self, rows: Array) -> Array:
         queries, distances = self._scaled(rows), np.empty(len(rows))
-        order = np.argsort(_cells(queries, *self._grid), kind="stable")
+        order = np.argsort(self._cells(queries), kind="stable")
         distances[order] = self._tree.query(queries.take(order, axis=0))[0]
         return self._unit * distances
 
@@ -81,42 +82,27 @@ class CloudTree(ScaledCloud):
         reached = 0.0
         if len(queries) > _THINNING**2:
             reached = self._farthest(queries[::_THINNING].copy())
-            cells = _cells(queries, *self._grid)
+            cells = self._cells(queries)
             order = np.argsort(cells, kind="stable")
-            queries, cells = queries.take(order, axis=0), cells[order]
-            queries = queries[_beyond(queries, cells, self._points, self._starts, reached)]
+            queries = queries.take(order, axis=0)
+            if len(queries) > _MANY:
+                from .early_break import beyond
+
+                queries = queries[
+                    beyond(queries, cells[order], self._points, self._starts, reached)
+                ]
             queries = queries[self._tree.query(queries, eps=_ROUGH)[0] > reached]
         return float(self._tree.query(queries)[0].max(initial=reached))
+
+    def _cells(self, points: Array) -> Array:
+        """Return the cell of each point. The outer cells reach to infinity."""
+        cells, strides = np.empty(len(points), np.uint16), self._levels.cumprod() / self._levels
+        for start in range(0, len(points), _IN_CACHE):
+            levels = (points[start : start + _IN_CACHE] - self._corner) / self._sides
+            cells[start : start + _IN_CACHE] = np.floor(levels.clip(0, self._levels - 1)) @ strides
+        return cells
 
 
 def index_cloud(cloud: Array) -> ScaledCloud:
     """Prepare a cloud for the search that suits its number of columns."""
     return CloudTree(cloud) if cloud.shape[1] <= _TREE_DIM else ScaledCloud(cloud)
-
-
-@compiled
-def _cells(points: Array, corner: Array, scale: Array, levels: Array) -> Array:
-    """Return the cell of each point. The outer cells reach to infinity."""
-    cells = np.empty(len(points), np.uint16)
-    for i in range(len(points)):
-        cell = 0
-        for axis in range(levels.size):
-            level = (points[i, axis] - corner[axis]) * scale[axis]
-            cell = cell * levels[axis] + int(min(max(level, 0), levels[axis] - 1))
-        cells[i] = cell
-    return cells
-
-
-@compiled
-def _beyond(queries: Array, cells: Array, points: Array, starts: Array, radius: float) -> Array:
-    """Tell which queries find no point of their own cell within a radius."""
-    beyond = np.ones(len(queries), np.bool_)
-    for i, cell in enumerate(cells):
-        for j in range(starts[cell], min(starts[cell + 1], starts[cell] + _MOST_TRIED)):
-            squared = 0.0
-            for axis in range(points.shape[1]):
-                squared += (queries[i, axis] - points[np.uint64(j), axis]) ** 2
-            if squared <= radius**2:
-                beyond[i] = False
-                break
-    return beyond
