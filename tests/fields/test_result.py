@@ -7,6 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import erlangen as er
 from erlangen.cli import run
@@ -34,6 +38,25 @@ def test_noise_does_not_clutter_formulas():
     y = np.sin(radius(X - [1, 0, 0])) + 0.02 * np.random.default_rng(1).normal(size=200)
     formulas = er.symmetries(X, y).formulas
     assert formulas == ("x d/dy - y d/dx - d/dy", "x d/dz - z d/dx - d/dz", "y d/dz - z d/dy")
+
+
+def test_formulas_keep_a_centre_that_is_far_from_zero():
+    centre = np.array([523_430, -4_312_280])
+    places = centre + 30 * X[:, :2]
+    y = np.exp(-radius(places - centre) / 40) + 0.005 * np.random.default_rng(1).normal(size=200)
+    assert er.symmetries(places, y).formulas == (
+        "(x - 523400) d/dy - (y + 4312300) d/dx + 20 d/dx - 30 d/dy",
+    )
+
+
+def test_a_model_that_knows_its_columns_by_name_is_given_them():
+    table = pd.DataFrame(X, columns=["a", "b", "c"])
+    squares = make_column_transformer((FunctionTransformer(np.square), ["a", "c"]))
+    model = make_pipeline(squares, LinearRegression()).fit(table, table.a**2 + table.c**2)
+    found = er.symmetries(table[["b", "c", "a"]], model.predict)
+    assert "c d/da - a d/dc" in found.formulas
+    with pytest.raises(er.InputError, match="Give its method"):
+        er.symmetries(table, model)
 
 
 def test_act_is_the_rotation_that_the_formulas_say(found):

@@ -12,15 +12,25 @@ from .library import Fields, Library
 # A term is shown if it is this many standard errors from zero, and more than rounding.
 _SIGNIFICANT, _ROUNDING = 3.5, 1e-6
 _MAX_TERMS, _DIGITS = 12, 4
+# This many standard deviations from 0, as map coordinates and dates are, the terms of a formula
+# about 0 nearly cancel, and rounding them would leave another field.
+_FAR = 30
 
 
 def _variables(library: Library) -> Array:
     return np.flatnonzero(library.chart.whiten.any(axis=1))
 
 
+def _origin(library: Library) -> Array:
+    """Return what each column is measured from: 0, or a round number among values far from 0."""
+    center, spreads = library.chart.center, library.chart.spreads
+    step = 10 ** np.ceil(np.log10(spreads))
+    return np.where(np.abs(center) > _FAR * spreads, np.round(center / step) * step, 0)
+
+
 def _scales(library: Library) -> Array:
-    """Return the RMS of each column of a block."""
-    return np.hypot(library.chart.center, library.chart.spreads)
+    """Return the RMS of each column of a block, about the `_origin`."""
+    return np.hypot(library.chart.center - _origin(library), library.chart.spreads)
 
 
 def _expand(library: Library, coefficients: Array) -> Array:
@@ -30,7 +40,7 @@ def _expand(library: Library, coefficients: Array) -> Array:
     """
     monomials, variables, scales = library.monomials, _variables(library), _scales(library)
     nodes = np.random.default_rng(0).uniform(-1, 1, (3 * monomials.size, len(scales)))
-    own = monomials.design(library.chart.coordinates(nodes * scales))
+    own = monomials.design(library.chart.coordinates(_origin(library) + nodes * scales))
     change = np.linalg.lstsq(monomials.design(nodes[:, variables]), own)[0]
     tensor = coefficients.reshape(*coefficients.shape[:-1], monomials.size, len(variables))
     return (change @ tensor @ (library.chart.lift / scales)).reshape(*tensor.shape[:-2], -1)
@@ -107,13 +117,17 @@ def _simplest(values: Array, margins: Array) -> Array:
 def write(terms: Array, library: Library, columns: Sequence[str]) -> str:
     """Write one field's coefficients (n_monomials, blocks), as in ``x d/dy - y d/dx``."""
     names = [name if name.isidentifier() else f"[{name}]" for name in columns]
+    factors = [
+        f"({name} {'-' if origin > 0 else '+'} {abs(origin):.15g})" if origin else name
+        for name, origin in zip(names, _origin(library), strict=True)
+    ]
     variables, monomials = _variables(library), list(library.monomials.terms)
     sizes = np.abs(terms.ravel() / _units(library))
     largest = np.sort(np.argsort(-sizes, kind="stable")[: min(_MAX_TERMS, np.count_nonzero(sizes))])
     words = []
     for at in sorted(largest, key=lambda at: at < len(names)):  # Constants come last.
         row, column = divmod(at, len(names))
-        powers = [(names[variables[i]], len(list(run))) for i, run in groupby(monomials[row])]
+        powers = [(factors[variables[i]], len(list(run))) for i, run in groupby(monomials[row])]
         number = f"{abs(terms[row, column]):.{_DIGITS}g}"
         words.append("-" if terms[row, column] < 0 else "+")
         if number != "1":

@@ -104,17 +104,31 @@ def check_values(values: Array, points: Array, output: Output) -> None:
         )
 
 
-def guarded(function: Callable[[Array], Any]) -> Callable[[Array], Array]:
-    """Wrap a callable so that it gives a finite table, or else raises `InputError`."""
+def as_function(y: Any, X: Any) -> Callable[[Array], Array] | None:
+    """Wrap a callable so that it gives a finite table or raises `InputError`; None for samples."""
+    if not callable(y):
+        if hasattr(y, "predict"):
+            raise InputError("y is a model. Give its method, such as y.predict or y.predict_proba.")
+        return None
+    # A method of a scikit-learn model that was fitted to a data frame may look columns up by name.
+    by_name = hasattr(getattr(y, "__self__", None), "feature_names_in_") and hasattr(X, "columns")
+
+    def argument(points: Array) -> Any:
+        if not by_name:
+            return points.copy()
+        from pandas import DataFrame
+
+        return DataFrame(points, columns=list(X.columns), copy=True)
 
     def call(points: Array) -> Array:
         try:
             with np.errstate(all="ignore"):
-                values = function(points.copy())
+                values = y(argument(points))
         except Exception as error:
             raise InputError(
                 f"The callable y failed on an array of shape {points.shape}, with "
-                f"{type(error).__name__}: {error}. It must take any number of rows like those of X."
+                f"{type(error).__name__}: {error}. It must take a NumPy array with any number of "
+                "rows like those of X."
             ) from error
         table = as_table(values, "The result of the callable y")
         if len(table) != len(points):

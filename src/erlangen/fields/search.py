@@ -41,7 +41,7 @@ def symmetries(
         The inputs, or the states. A data frame's column names are used in the formulas.
     y : array_like of shape (N,) or (N, m), or callable
         The values, which may be noisy; or a function from arrays (N, n) to such values, such as a
-        trained model's ``predict``.
+        trained model's ``predict``. A model that was fitted to named columns is given those of X.
     output : {"fixed", "same", "affine"}
         What a symmetry does to y: nothing; the same as to x, as for one step of a dynamical
         system; or any affine action.
@@ -77,7 +77,7 @@ def symmetries(
     inputs.check_library(library.chart.rank, int(degree))
     if (table == table[0]).all() or not library.size:
         raise InputError("All rows of X are the same. Give inputs that vary.")
-    function = inputs.guarded(y) if callable(y) else None
+    function = inputs.as_function(y, X)
     values = function(table) if function else inputs.as_table(y, "y")
     inputs.check_values(values, table, output)
     # A repeated sample would vouch for itself when it is held out.
