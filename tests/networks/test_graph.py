@@ -88,6 +88,7 @@ def test_all_input_types_agree():
     graph = nx.gnm_random_graph(30, 80, seed=3)
     matrix = nx.to_numpy_array(graph)
     forms = [matrix, matrix > 0, Frame(matrix), sparse.coo_matrix(matrix), np.triu(matrix) * 3]
+    forms.append(pd.DataFrame(matrix).convert_dtypes())
     for form in [*forms, igraph.Graph.from_networkx(graph), pd.DataFrame(matrix).iloc[::-1]]:
         assert_array_equal(er.embed(form, "mds").r, er.embed(graph, "mds").r)
 
@@ -107,6 +108,9 @@ def test_simplification_is_reported():
         (nx.Graph(), "no nodes"),
         ("edges.txt", "read_graph"),
         (np.ones((5, 2)), "square"),
+        ([("a", "b"), ("b", "c")], "list of edges"),
+        ([nx.path_graph(2), nx.path_graph(2)], "compare_groups"),
+        (np.ones((4, 5, 5)), "compare_groups"),
         ([[0, 1], [1]], "differ in length"),
         ([[0, np.nan], [1, 0]], "NaN"),
         (sparse.csr_array([[0, np.nan], [1, 0]]), "NaN"),
@@ -130,3 +134,17 @@ def test_a_frame_is_read_by_its_labels_or_refused():
     assert as_graph(turned).edges.tolist() == [[0, 1], [1, 2]]
     with pytest.raises(er.InputError, match="labelled alike"):
         as_graph(turned.set_axis(["0", "2", "x"]))
+
+
+def test_a_label_of_two_nodes_names_neither():
+    ring = igraph.Graph.Ring(5)
+    ring.vs["name"] = list("abcda")
+    with pytest.raises(er.InputError, match="Several nodes are labelled 'a'"):
+        er.embed(ring).link_probability("a", "c")
+
+
+def test_networks_may_come_in_a_column_but_not_along_the_last_axis():
+    matrices = [nx.to_numpy_array(nx.gnm_random_graph(9, m, seed=0)) for m in (8, 12, 20)]
+    assert_array_equal(er.network_distances(pd.Series(matrices)), er.network_distances(matrices))
+    with pytest.raises(er.InputError, match="moveaxis"):
+        er.network_distances(np.dstack(matrices))

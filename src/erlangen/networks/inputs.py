@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,10 @@ from .graph import Graph, Simplification, both_ways, edges_of, require_size
 
 # The labels; the sources, targets and weights of the links; and whether those are directed.
 _Links = tuple[tuple[Hashable, ...], Array, Array, Array, bool]
+_EDGES_CURE = (
+    "For a list of edges, pass networkx.Graph(edges), and for a data frame of them, "
+    "igraph.Graph.DataFrame(edges, use_vids=False)."
+)
 
 
 def as_graph(graph: Any, name: str | None = None) -> Graph:
@@ -35,10 +40,16 @@ def as_graph(graph: Any, name: str | None = None) -> Graph:
 
 def by_name(graphs: Any, argument: str) -> dict[Hashable, Any]:
     """Return a dict of graphs as it is, and a sequence or a stack of matrices by position."""
-    single = isinstance(graphs, str) or hasattr(graphs, "number_of_nodes")
-    if single or not isinstance(graphs, Iterable) or getattr(graphs, "ndim", 3) != 3:
+    shape = getattr(graphs, "shape", (0,))
+    single = isinstance(graphs, str) or _is_graph_object(graphs) or len(shape) not in (1, 3)
+    if single or not isinstance(graphs, Iterable):
         raise InputError(
             f"{argument} must be a list or a dict of graphs, or an array of shape (k, n, n)."
+        )
+    if len(shape) == 3 and shape[0] == shape[1] != shape[2]:
+        raise InputError(
+            f"{argument} has shape {shape}, with the networks last. Put them first, with "
+            f"numpy.moveaxis({argument}, -1, 0)."
         )
     return dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
 
@@ -123,6 +134,25 @@ def _weights(values: list[Any], nodes: tuple[Hashable, ...], ends: Array) -> Arr
     return weights
 
 
+def _dense(matrix: Any) -> Array:
+    """Return an array. Numbers held as objects, as pandas' nullable ones are, become floats."""
+    if np.ma.is_masked(matrix):
+        raise InputError("The adjacency matrix has masked entries; fill them, with 0 for no link.")
+    if isinstance(matrix, list | tuple) and any(map(_is_graph_object, matrix)):
+        return np.empty(0)
+    try:
+        array = np.asarray(matrix)
+    except ValueError:
+        raise InputError("The rows of the adjacency matrix differ in length.") from None
+    if array.dtype == object and all(isinstance(entry, Real) for entry in array.flat):
+        return array.astype(float)
+    return array
+
+
+def _is_graph_object(given: Any) -> bool:
+    return hasattr(given, "get_edgelist") or hasattr(given, "number_of_nodes")
+
+
 def _from_matrix(matrix: Any) -> _Links:
     labels = getattr(matrix, "columns", None)
     rows = getattr(matrix, "index", ())  # A polars frame has none.
@@ -136,23 +166,23 @@ def _from_matrix(matrix: Any) -> _Links:
                 "The frame's rows and columns are not labelled alike. Give both the nodes' labels, "
                 "or pass its .to_numpy() if they are in one order."
             )
-    if np.ma.is_masked(matrix):
-        raise InputError("The adjacency matrix has masked entries; fill them, with 0 for no link.")
     if not sparse.issparse(matrix):
-        try:
-            matrix = np.asarray(matrix)
-        except ValueError:
-            raise InputError("The rows of the adjacency matrix differ in length.") from None
+        matrix = _dense(matrix)
+    if matrix.ndim == 3:
+        raise InputError(
+            f"An array of shape {matrix.shape} is not one adjacency matrix. For several networks, "
+            "call compare_groups or network_distances."
+        )
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(
             "A graph is a NetworkX or igraph graph, or an adjacency matrix of real numbers. "
-            "For a file, call erlangen.read_graph(path) first."
+            "For a file, call erlangen.read_graph(path) first, and for several networks, "
+            f"compare_groups or network_distances. {_EDGES_CURE}"
         )
     n = matrix.shape[0]
     if matrix.shape != (n, n):
         raise InputError(
-            f"An adjacency matrix is square, but this one has shape {matrix.shape}. "
-            "For a list of edges, pass networkx.Graph(edges) or igraph.Graph(edges)."
+            f"An adjacency matrix is square, but this one has shape {matrix.shape}. {_EDGES_CURE}"
         )
     # A symmetric matrix stores each link twice.
     require_size(n, (matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)) / 2)

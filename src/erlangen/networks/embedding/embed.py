@@ -1,5 +1,6 @@
 """Place the nodes of a network in the hyperbolic plane."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -247,11 +248,15 @@ class Embedding:
         return hidden_link_auc(self._adjacency, lambda a: lay_out(a, self.method, rng)[:2], rng)
 
     @cached_property
-    def _index(self) -> dict[Hashable, int]:
-        return {node: i for i, node in enumerate(self.nodes)}
+    def _index(self) -> dict[Hashable, int | None]:
+        """The position of each label, or None if several nodes have it, as igraph allows."""
+        counts = Counter(self.nodes)
+        return {node: i if counts[node] == 1 else None for i, node in enumerate(self.nodes)}
 
     def _positions(self, labels: Any) -> Array:
         if isinstance(labels, Hashable) and labels in self._index:
+            if self._index[labels] is None:
+                raise InputError(f"Several nodes are labelled {labels!r}; give each its own label.")
             return np.array(self._index[labels])
         if isinstance(labels, str) or not np.iterable(labels):
             raise InputError(f"There is no node {labels!r}; labels are like {self.nodes[0]!r}.")
