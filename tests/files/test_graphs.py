@@ -349,3 +349,46 @@ def test_a_sheet_of_notes_is_no_rival(tmp_path):
             book, sheet_name="Ties", index=False
         )
     assert er.read_graph(tmp_path / "a.xlsx")["key"] == "Ties"
+
+
+FRAME = nx.to_pandas_adjacency(nx.les_miserables_graph()).iloc[20:32, 20:32]
+SAVED_FRAMES = {
+    "stacked.csv": lambda frame, path: frame.stack().to_csv(path),
+    "levels.csv": lambda frame, path: frame.stack().reset_index().to_csv(path, index=False),
+    "melted.csv": lambda frame, path: frame.reset_index().melt("index").to_csv(path, index=False),
+    "square.parquet": lambda frame, path: frame.to_parquet(path),
+    "stacked.parquet": lambda frame, path: frame.stack().to_frame("weight").to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_FRAMES)
+@pytest.mark.parametrize("frame", [FRAME / 3, FRAME.astype(int), pd.DataFrame(FRAME.values / 3)])
+def test_a_matrix_survives_the_forms_that_pandas_gives_it(tmp_path, name, frame):
+    frame = frame.rename(index=str, columns=str)
+    SAVED_FRAMES[name](frame, tmp_path / name)
+    graph = er.read_graph(tmp_path / name, directed=True)
+    order = [graph.vs["name"].index(label) for label in frame]
+    found = graph.get_adjacency_sparse("weight").toarray()
+    assert graph.vcount() == len(frame)
+    assert_array_equal(found[np.ix_(order, order)], frame)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_thresholded_matrix_of_truths(saved, labelled):
+    graph = er.read_graph(saved((FRAME > 1).to_csv(index=labelled, header=labelled)))
+    assert_array_equal(graph.get_adjacency_sparse().toarray(), FRAME > 1)
+
+
+def test_the_caller_can_say_whether_edges_have_directions(saved):
+    listed = er.read_graph(saved(EDGES), directed=True)
+    assert named_edges(listed) == EDGES.replace(",", "").split()
+    triangle = er.read_graph(saved(pd.DataFrame(np.triu(FRAME)).to_csv()), directed=False)
+    assert_array_equal(triangle.get_adjacency_sparse("weight").toarray(), FRAME)
+
+
+def test_a_pvalue_is_no_weight_and_a_doubt_between_weights_is_told(saved):
+    rows = each_line(EDGES, "{},{},{n}.5,0.01")
+    graph = er.read_graph(saved("gene1,gene2,cor,p.value\n" + rows))
+    assert graph.es["weight"] == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5]
+    with pytest.warns(UserWarning, match="any of cor, overlap"):
+        assert not er.read_graph(saved("gene1,gene2,cor,overlap\n" + rows)).is_weighted()

@@ -45,6 +45,8 @@ SAME_POINTS = {
     "labels with marks": LABELLED.replace("a,", "#1,").replace("b,", "%b,"),
     "labels with spaces": "Rat 1\t1.5\t-2.25\nRat 2\t0.5\t3\nRat 3\t4.75\t0.125\n",
     "label with a line break": LABELLED.replace("b,", '"b,\nb",'),
+    "a last label like a statistic": LABELLED.replace("c,", "Max,"),
+    "hours within a group": ",WT,WT\n,0,4\n" + LABELLED,
     "wavelengths": "sample,400,410\n" + LABELLED,
     "wavelengths without a corner": ",400,410\n" + LABELLED,
     "numbers above a repeating index": ",0,1\n" + INDEXED.replace("2,4.75", "1,4.75"),
@@ -75,6 +77,7 @@ REFUSED = [
     ("1,2,3\n" + ROWS, "Line 1 has 3 cells"),
     (ROWS + '"1,2\n3,4\n', "Line 4 .* unclosed quote"),
     (LABELLED + "Total,6.75,0.875\n", "line 4, column 1, 'Total'"),
+    (LABELLED + "mean,2.25,0.29\nstd,2.2,2.6\n", "line 4, column 1, 'mean'"),
     ("1,234\t5\n2,500\t6\n", "decimal comma or a thousands"),
     ("1,5;2,5\n1.234;3,5\n", "line 2, column 1, '1.234' mixes"),
     ("x,y\n1,5,2,25\n3,5,4,75\n", "both separators and decimal marks"),
@@ -247,3 +250,11 @@ def test_a_lone_zero_above_one_column_is_a_header_or_in_doubt(saved):
     assert len(er.read_points(saved(pd.Series(noise + 50).to_csv(index=False)))) == 30
     with pytest.raises(er.InputError, match="pandas"):
         er.read_points(saved(pd.Series(noise).to_csv(index=False)))
+
+
+def test_the_faces_of_a_mesh_are_not_taken_for_points(saved):
+    vertices = "".join(f"v {x} {y} 1.5\n" for x, y in POINTS)
+    assert_array_equal(er.read_points(saved(vertices, "a.obj"))[:, :2], POINTS)
+    for text, name in [(vertices + "f 1 2 3\n", "a.obj"), ("OFF\n1 0 0\n0.5 1 2\n", "a.off")]:
+        with pytest.raises(er.InputError, match="mesh"):
+            er.read_points(saved(text, name))

@@ -58,6 +58,7 @@ def compare(
     layout: options.Layout = None,
     header: options.Header = None,
     columns: options.EdgeColumns = None,
+    directed: options.Directed = None,
 ) -> None:
     """Test whether two networks differ, or two folders of them, and say how.
 
@@ -73,9 +74,8 @@ def compare(
         raise er.InputError("Give --key once for both files, or once for each.")
     keys = (key[0], key[-1]) if key else (None, None)
     names = _names((a, b), keys)
-    readers = [
-        partial(er.read_graph, key=k, layout=layout, header=header, columns=columns) for k in keys
-    ]
+    read = partial(er.read_graph, layout=layout, header=header, columns=columns, directed=directed)
+    readers = [partial(read, key=k) for k in keys]
     grouped = _are_groups(a, b, method, matched or paired)
     members = [folders.members(a), folders.members(b)] if grouped else [[], []]
     outputs = Outputs([a, b, *members[0], *members[1]], report=report, plot=plot)

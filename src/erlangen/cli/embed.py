@@ -32,6 +32,7 @@ def embed(
     layout: options.Layout = None,
     header: options.Header = None,
     columns: options.EdgeColumns = None,
+    directed: options.Directed = None,
     seed: options.Seed = 0,
 ) -> None:
     """Place the nodes of a network in the hyperbolic plane.
@@ -43,7 +44,9 @@ def embed(
     """
     outputs = Outputs([file], coordinates=coordinates, report=report, plot=plot)
     with working("Reading"):
-        graph = er.read_graph(file, key=key, layout=layout, header=header, columns=columns)
+        graph = er.read_graph(
+            file, key=key, layout=layout, header=header, columns=columns, directed=directed
+        )
     with working("Embedding"):
         embedding = er.embed(graph, method, rng=seed)
         answer = _embedding_record(embedding) if as_json else embedding.summary()

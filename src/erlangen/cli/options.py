@@ -69,6 +69,13 @@ Time = Annotated[
 Layout = Annotated[
     Literal["edges", "matrix"] | None, typer.Option(help="What a table holds. Inferred by default.")
 ]
+Directed = Annotated[
+    bool | None,
+    typer.Option(
+        "--directed/--undirected",
+        help="Whether edges point from source to target. By default, if the file says so.",
+    ),
+]
 Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The seed of the random choices.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a summary.")]
 Coordinates = Annotated[

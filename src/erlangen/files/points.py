@@ -1,5 +1,6 @@
 """Reading a point cloud from any supported file."""
 
+import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,9 @@ from .cloud import PointCloud
 from .columns import Column, Columns, Request
 from .matrix import densified, take_columns, with_hint, without_empty_rows
 from .source import PathLike, read_bytes, reading, refuse_key
+
+_MESH_SUFFIXES = frozenset({".obj", ".off", ".ply"})
+_MESH_LINE = re.compile(rb"(?m)^(ply|[A-Z]*OFF|f|v[nt])\s")
 
 
 def read_points(
@@ -159,6 +163,7 @@ def _read(
         return read_images(file, key)
 
     # Arrow is imported only for tables.
+    from .tables.parquet import PARQUET_SUFFIXES, read_parquet
     from .tables.table import read_table
     from .tables.text import read_text
     from .tables.workbook import WORKBOOK_SUFFIXES, read_sheet
@@ -167,11 +172,14 @@ def _read(
         sheet, grid = read_sheet(file, key)
         return with_hint(replace(read_table(grid, request, header), key=sheet))
     refuse_key(key)
-    if suffix in (".parquet", ".pq"):
-        from .tables.parquet import read_parquet
-
+    if suffix in PARQUET_SUFFIXES:
         return with_hint(read_parquet(file, request))
     data = read_bytes(file)
+    if suffix in _MESH_SUFFIXES and _MESH_LINE.search(data):
+        raise InputError(
+            "This is a mesh, whose counts, faces and normals are no points. Save its vertices "
+            "alone, as a table or a .npy file."
+        )
     if is_matrix_market(data):
         return with_hint(take_columns(read_counts(file, data), request))
     return with_hint(read_text(data, request, header))

@@ -40,7 +40,7 @@ def as_graph(graph: Any, name: str | None = None) -> Graph:
 
 def by_name(graphs: Any, argument: str) -> dict[Hashable, Any]:
     """Return a dict of graphs as it is, and a sequence or a stack of matrices by position."""
-    shape = getattr(graphs, "shape", (0,))
+    shape: tuple[int, ...] = getattr(graphs, "shape", (0,))
     single = isinstance(graphs, str) or _is_graph_object(graphs) or len(shape) not in (1, 3)
     if single or not isinstance(graphs, Iterable):
         raise InputError(

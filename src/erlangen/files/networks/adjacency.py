@@ -1,14 +1,16 @@
 """Recognising an adjacency matrix in a grid, with or without labels."""
 
 import re
+from dataclasses import replace
 
 import igraph
 import numpy as np
+import pyarrow.compute as pc
 
 from ..._errors import InputError
 from ..._typing import Array
 from ..tables.delimited import commented_names
-from ..tables.grid import EMPTY, NUMBER, WORD, Grid
+from ..tables.grid import EMPTY, NUMBER, WORD, Grid, classify, matches
 from .build import from_adjacency, node_label
 
 # Source, target, weight and time: a square table no wider than this may still be an edge list.
@@ -21,7 +23,7 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
     Unless the caller is `certain`, a table small enough to be an edge list must also look like a
     matrix.
     """
-    size = grid.width
+    grid, size = _truths_as_numbers(grid), grid.width
     # Titles and headers have words where the entries should be, or nothing.
     entries = grid.kinds[:, 1:]
     is_heading = ((entries == WORD).sum(1) > (entries == NUMBER).sum(1)) | (
@@ -50,6 +52,15 @@ def read_adjacency(grid: Grid, *, certain: bool) -> igraph.Graph | None:
     names = grid.row(start - 1) if start else commented_names(grid)
     is_header = names and all(names) and (not start or grid.extents[start - 1] == size)
     return from_adjacency(matrix, _distinct(names) if names and is_header else None)
+
+
+def _truths_as_numbers(grid: Grid) -> Grid:
+    """Turn a table of True and False, as a thresholded matrix is saved, into one of 1 and 0."""
+    if {cell.lower() for cell in grid.row(len(grid) - 1)[1:]} - {"true", "false"}:
+        return grid
+    is_true, is_false = (matches(grid.cells, f"(?i){word}") for word in ("true", "false"))
+    cells = pc.if_else(is_true, "1", pc.if_else(is_false, "0", grid.cells))
+    return replace(grid, cells=cells, kinds=classify(cells).reshape(grid.kinds.shape))
 
 
 def _column_labels(grid: Grid, row: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Deciding which columns of an edge list hold the nodes and the weights."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from itertools import combinations, islice
 from typing import NoReturn
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from ..._errors import InputError
 from ..columns import FEWEST_COUNTED_ROWS, INDEX_NAME, Column, bookkeeping, find_columns
+from ..source import listing
 from ..tables.grid import EMPTY, NUMBER, WORD, Grid, to_floats
 from .adjacency import WIDEST_PLAIN_EDGE_LIST
 
@@ -24,7 +26,9 @@ _SOURCE = re.compile(_END.format("source|src|from|origin|sender|pre|ego"))
 _TARGET = re.compile(_END.format("target|tgt|dst|dest|destination|to|receiver|post|alter"))
 _WEIGHT = re.compile(r"(edge)?weights?")
 _LIKELY_WEIGHT = re.compile(r"w|value|count|strength|\w*score|freq(uency)?")
-_NO_WEIGHT = re.compile(r".*(time|date|year|type|label|class|layer).*|key|start|end")
+_NO_WEIGHT = re.compile(
+    r".*(time|date|year|type|label|class|layer|[pq]val|padj|fdr).*|key|start|end|[pq]"
+)
 _EDGE_NUMBER = re.compile(f"{INDEX_NAME.pattern}|(edge)?id", re.IGNORECASE)
 _TIME = re.compile(r"ts?|\w*time(stamp|step)?s?|date|day|year|frame|step|seconds?")
 
@@ -66,10 +70,12 @@ def node_columns(body: Grid, names: list[str], *, certain: bool) -> list[int]:
 def _unnamed_ends(body: Grid, names: list[str], certain: bool) -> list[int]:
     weights = {at for at, name in enumerate(names) if _WEIGHT.fullmatch(name)}
     others = {at for at, name in enumerate(names) if _TIME.fullmatch(name)}
-    if names and _EDGE_NUMBER.fullmatch(names[0]):
+    # Two columns without names are the two levels of an index, as pandas stacks a matrix.
+    if names and _EDGE_NUMBER.fullmatch(names[0]) and any(names[:2]):
         others.add(0)
-    # In 's,t', the 't' is no time.
-    others = weights | others if body.width - len(weights | others) >= 2 else weights
+    # In 's,t', the 't' is no time, and in 'index,variable,value' the index is no count.
+    values = {at for at, name in enumerate(names) if _LIKELY_WEIGHT.fullmatch(name)}
+    others = weights | others if body.width - len(weights | values | others) >= 2 else weights
     columns = (
         column
         for column in range(body.width)
@@ -189,4 +195,11 @@ def weight_column(body: Grid, names: list[str], ends: list[int]) -> int | None:
         for column in numeric
         if not any(kind.fullmatch(names[column]) for kind in (_NO_WEIGHT, _TIME, _EDGE_NUMBER))
     ]
-    return next(iter(named or (possible if len(possible) == 1 else [])), None)
+    if len(possible) > 1 and not named:
+        warnings.warn(
+            f"The edges have no weights, as any of {listing(names[at] for at in possible)} could "
+            "be meant. To use one, set columns (--columns) to the source, the target and that.",
+            stacklevel=2,
+        )
+        return None
+    return next(iter(named or possible), None)

@@ -11,7 +11,7 @@ from .edge_columns import named_ends, plain_names
 from .pandas_header import is_pandas_header
 
 _HEAD_ROWS = 50  # Titles and the header are looked for this far down.
-_TWINS = re.compile(r"(\D{2,})(?:1\n\1[2]|a\n\1b)", re.IGNORECASE)  # 'gene1' and 'gene2'
+_TWINS = re.compile(r"(\D{2,})(?:0\n\1[1]|1\n\1[2]|a\n\1b)", re.IGNORECASE)  # 'gene1' and 'gene2'
 
 
 def has_named_ends(grid: Grid) -> bool:
@@ -76,7 +76,8 @@ def _numbers_columns(grid: Grid, row: int) -> bool:
     if not len(below):
         return False
     if not cells[0] and 2 < grid.width == grid.extents[row]:
-        return bool(matches(below[::2], r"\d+").all())  # The corner above an index.
+        # The corner above an index, or above the two levels of one.
+        return not cells[1] or bool(matches(below[::2], r"\d+").all())
     if is_pandas_header(grid, row):
         return True
     twins = _TWINS.fullmatch("\n".join(cells[:2]))

@@ -41,9 +41,12 @@ def flatten_networkx_data(data: bytes) -> bytes:
 
 
 def read_edge_list(
-    grid: Grid, header: bool | None, columns: Columns, *, certain: bool
+    grid: Grid, header: bool | None, columns: Columns, *, certain: bool, directed: bool
 ) -> igraph.Graph:
-    """Return the graph whose edges are the rows of a grid; `certain` if the caller says so."""
+    """Return the graph whose edges are the rows of a grid.
+
+    The caller may be `certain` that they are, and know them to be `directed` if the file is silent.
+    """
     check_width(grid)
     start, titles = find_edges(grid, header)
     body, names = grid.body(start), plain_names(titles)
@@ -57,7 +60,7 @@ def read_edge_list(
         _check_repeated_header(body, ends, titles)
     weights = None if weight is None else body.numbers([weight])[:, 0]
 
-    directed = bool(re.match(r"(?i)directed\b", " ".join(grid.comments[:1])))  # As SNAP has it.
+    directed |= bool(re.match(r"(?i)directed\b", " ".join(grid.comments[:1])))  # As SNAP has it.
     if "type" in names:  # As Gephi has it for each edge.
         arcs = int(matches(body.columns([names.index("type")]), "(?i)directed").sum())
         directed |= is_directed(arcs, len(body) - arcs)

@@ -50,7 +50,8 @@ def find_data(grid: Grid, header: bool | None) -> tuple[int, list[str]]:
             )
             start = max(above) + 1
             _check_split_numbers(grid, start)
-            return start + _is_units(grid, start, numeric), names
+            is_heading = _is_units(grid, start, numeric) or _is_second_level(grid, start, names)
+            return start + is_heading, names
         if header or _is_numeric_header(grid, first, numeric):
             return first + 1, grid.row(first)
 
@@ -94,6 +95,18 @@ def _is_units(grid: Grid, row: int, numeric: Array) -> bool:
     kinds = grid.kinds[row]
     is_unit = is_dash | (kinds == EMPTY) | ((kinds == WORD) & numeric)
     return bool(is_dash.any() and is_unit.all())
+
+
+def _is_second_level(grid: Grid, row: int, names: list[str]) -> bool:
+    """Tell whether a row numbers the columns within groups, as 0, 4, 0, 4 below WT, WT, KO, KO.
+
+    The names above it then repeat or have gaps, and it alone has no label.
+    """
+    has_label = grid.kinds[row:, 0] != EMPTY
+    if len(has_label) < 2 or has_label[0] or not has_label[1:].all():
+        return False
+    is_labelled = not names[0] or (grid.kinds[row + 1 :, 0] == WORD).all()
+    return bool(is_labelled and len(set(names[1:]) - {""}) < len(names) - 1)
 
 
 def _is_label_name(cell: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading points from a Parquet table, whose columns have names and types."""
+"""Reading a Parquet table, whose columns have names and types."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from ..._errors import InputError
 from ..._typing import Array
@@ -15,15 +14,15 @@ from ..cloud import PointCloud
 from ..columns import BLANK, CATEGORIES, INDEX, INDEX_NAME, TEXT, Request, bookkeeping, select
 from ..source import parsing
 from ..times import parse_times
+from .grid import Grid, Rows, build_grid
+
+PARQUET_SUFFIXES = frozenset({".parquet", ".pq"})
 
 
 def read_parquet(path: Path, request: Request) -> PointCloud:
     """Return the points in a Parquet file. A column of lists gives several coordinates."""
-    with parsing("Parquet"), pq.ParquetFile(path) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        chunks = (group.column(at) for group in groups for at in range(group.num_columns))
-        limits.VALUES.check(sum(chunk.num_values for chunk in chunks))
-        table = file.read()
+    table = _read_table(path)
+    with parsing("Parquet"):
         pandas = table.schema.pandas_metadata or {}
         table, index = _with_index(table, pandas.get("index_columns", []))
         # Parquet has no type for categories that are numbers, so pandas notes them.
@@ -32,8 +31,6 @@ def read_parquet(path: Path, request: Request) -> PointCloud:
             for column in pandas.get("columns", [])
             if column["pandas_type"] == "categorical"
         }
-    if not table.num_rows:
-        raise InputError("The table has no rows. Export it again.")
 
     def reason(name: str, column: pa.ChunkedArray) -> str | None:
         if column.null_count == len(column):
@@ -62,6 +59,37 @@ def read_parquet(path: Path, request: Request) -> PointCloud:
     if selection.time is not None:
         times = parse_times(table.column(selection.time))
     return PointCloud(np.hstack(blocks), used, selection.left_out, labels, times=times)
+
+
+def read_cells(path: Path) -> Grid:
+    """Return a table as the text that a CSV file of it would hold, with any index first."""
+    table = _read_table(path)
+    with parsing("a Parquet table of names and numbers"):
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        names = sorted(table.column_names, key=lambda name: name not in index)
+        columns = [table[name].cast(pa.large_string()).combine_chunks() for name in names]
+    count, width = table.shape
+    by_row = np.arange(count * width).reshape(width, count).T.ravel()
+    header = ["" if INDEX_NAME.fullmatch(name) else name for name in names]
+    cells = [pa.array(header, pa.large_string()), pa.concat_arrays(columns).take(by_row)]
+    # The header is line 0, so that errors count the table's own rows.
+    rows = Rows(
+        pa.concat_arrays(cells).fill_null(""), np.arange(count + 1), np.full(count + 1, width)
+    )
+    return build_grid([rows], separator="")
+
+
+def _read_table(path: Path) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    with parsing("Parquet"), pq.ParquetFile(path) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+        limits.VALUES.check(sum(chunk.num_values for chunk in chunks))
+        table = file.read()
+    if not table.num_rows:
+        raise InputError("The table has no rows. Export it again.")
+    return table
 
 
 def _with_index(table: pa.Table, levels: list[Any]) -> tuple[pa.Table, list[str]]:

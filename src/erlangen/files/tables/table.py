@@ -20,10 +20,12 @@ from ..columns import (
     select,
 )
 from ..times import parse_times
-from .grid import EMPTY, MALFORMED, MISSING, NUMBER, WORD, Grid, matches, to_floats
+from .grid import EMPTY, MALFORMED, MISSING, NUMBER, WORD, Grid, to_floats
 from .header import find_data, is_numeric
 
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum|mean|average")
+# These can be names too, so only below a sum or a mean are they known to be statistics.
+_STATISTIC = re.compile(r"(?i)s\.?d\.?|st(d|d?ev)|sem?|var(iance)?|median|min|max|count|n|\d+%")
 
 
 def read_table(grid: Grid, request: Request, header: bool | None) -> PointCloud:
@@ -46,13 +48,16 @@ def annotated(
     labels = times = None
     if label is not None:
         cells = body.columns([label])
-        if _SUMMARY.fullmatch(cells[-1].as_py()) and matches(cells, _SUMMARY.pattern).sum() == 1:
+        labels = tuple(cells.to_numpy(zero_copy_only=False))
+        last = len(labels) - 1
+        while last and _STATISTIC.fullmatch(labels[last]):
+            last -= 1
+        if _SUMMARY.fullmatch(labels[last]) and labels.count(labels[last]) == 1:
             body.refuse(
-                len(body) - 1,
+                last,
                 label,
                 "marks a summary of the rows above. Remove the line, or rename the point.",
             )
-        labels = tuple(cells.to_numpy(zero_copy_only=False))
     if time is not None and np.isin(body.kinds[:, time], (EMPTY, MISSING, NUMBER)).all():
         times = body.numbers([time], missing=True)[:, 0]
     elif time is not None:
