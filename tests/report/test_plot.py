@@ -1,8 +1,10 @@
 import io
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 import erlangen as er
 from erlangen.plotting.portrait import Portrait
@@ -54,3 +56,30 @@ def test_a_far_outlier_is_counted_instead_of_shrinking_the_orbit(fit_of):
     axes = replace(fit, preview=np.vstack([fit.preview, 1e4 * fit.preview[0]])).plot().axes[0]
     assert axes.get_xlim()[1] < 300
     assert axes.get_xlabel() == "1 outside the frame"
+
+
+def assert_apart(figure, texts):
+    figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(text) for text in texts if text.get_text()]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+
+
+def test_titles_and_notes_of_a_shapeless_cloud_stay_apart():
+    figure = er.detect(np.random.default_rng(0).gamma(2, size=(300, 4)) ** 2).plot()
+    texts = [text for axes in figure.axes for text in (axes.title, axes.xaxis.label)]
+    assert_apart(figure, texts + figure.texts)
+
+
+def test_names_of_hubs_in_one_clique_stay_apart():
+    figure = er.embed(nx.les_miserables_graph()).plot(labels=15)
+    assert len(figure.axes[0].texts) == 15
+    assert_apart(figure, figure.axes[0].texts)
+
+
+def test_features_that_no_network_changes_are_not_drawn():
+    matrices = [np.corrcoef(x) for x in np.random.default_rng(0).normal(size=(8, 10, 30))]
+    result = er.compare_groups(matrices[:4], matrices[4:], n_resamples=99, rng=0)
+    drawn = {label.get_text() for label in result.plot().axes[0].get_yticklabels()}
+    assert "mean weight" in drawn
+    assert not drawn & {"nodes", "density", "triangle closure", "modularity", "weight at hubs"}
+    assert "The same in every network: nodes, density" in er.report.group_page(result)

@@ -63,13 +63,14 @@ def plot_portrait(
     count, (most, inches) = max(len(scenes) + tuned, 1), _NARROW if narrow else _WIDE
     rows = math.ceil(count / most)
     columns = math.ceil(count / rows)
-    width = inches * max(columns, 2) + 0.8 * (not narrow)
+    palette, colors = palette_of(portrait), colors_of(portrait)
+    has_key = bool(palette and scenes and not narrow)
+    width = inches * max(columns, 2) + 0.8 * has_key
     figure = Figure(
         figsize=(width, inches * rows + 0.8),
         layout="constrained" if tuned or not scenes else "compressed",
     )
 
-    palette, colors = palette_of(portrait), colors_of(portrait)
     panels = [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
     for axes, scene in zip(panels, scenes, strict=False):
         draw_scene(axes, scene, colors)
@@ -78,7 +79,7 @@ def plot_portrait(
     elif not scenes:
         panels[0].hist(portrait.overview.points[:, 0], bins=40, color=PLAIN_COLOR)
         panels[0].set(xlabel="Along the points' one axis, from their mean", ylabel="Points")
-    if palette and scenes and not narrow:
+    if palette and has_key:
         bar = figure.colorbar(
             palette, ax=panels[: len(scenes)], label=portrait.shade_name, aspect=25 * rows
         )

@@ -16,6 +16,7 @@ _LEVEL = 0.05
 _FIRST, _SECOND, _CHANCE = "tab:blue", "tab:red", "0.75"
 # The axis of standard errors reaches at least this far, so that chance looks as small as it is.
 _LEAST_REACH = 5.0
+_ROUNDING = 1e-9
 _MOST_TICKS, _MOST_NAMED = 40, 3
 
 
@@ -37,8 +38,9 @@ def plot_groups(result: GroupComparison, names: tuple[str, str]) -> Figure:
     figure = Figure(figsize=(12, 4.2 * rows), layout="constrained")
     parts = figure.subfigures(rows, 1, squeeze=False)[:, 0]
     features, members, null = parts[0].subplots(1, 3)
-    _draw_features(features, result.features, names)
-    draw_members(members, result, result.features[0], names)
+    shown = varying_features(result) or result.features
+    _draw_features(features, shown, names)
+    draw_members(members, result, shown[0], names)
     draw_null(null, result)
     if result.nodes is not None:
         links, nodes = parts[1].subplots(1, 2)
@@ -76,6 +78,16 @@ def compared_maps(
         (first, f"Nodes of {a}", "Blues", (0, peak)),
         (second, f"Nodes of {b}", "Reds", (0, peak)),
         difference,
+    ]
+
+
+def varying_features(result: GroupComparison) -> list[Feature]:
+    """Return the features that are not the same in every network, as most are in complete ones."""
+    values = {name: np.concatenate(groups) for name, groups in result.values.items()}
+    return [
+        feature
+        for feature in result.features
+        if np.ptp(values[feature.name]) > _ROUNDING * np.abs(values[feature.name]).max()
     ]
 
 
@@ -145,6 +157,7 @@ def draw_nodes(axes: Axes, result: GroupComparison, names: tuple[str, str], name
             f" {short(result.nodes[node])} ", (node, change[node]), ha=side, va="center", **VERBATIM
         )
     axes.set_xlabel("Node, by position")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set_ylabel(f"Total weight: {short(names[0])} minus {short(names[1])}", **VERBATIM)
     axes.set_title("Grey is within chance", fontsize=10)
 

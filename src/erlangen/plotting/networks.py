@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 from scipy.ndimage import gaussian_filter
 
 from .._errors import InputError
@@ -22,6 +23,9 @@ from .style import PLAIN_COLOR, VERBATIM, mark_turn, short
 # More edges than this merge into one grey, so a sample is drawn and the title says so.
 _MOST_EDGES = 20_000
 _POINTS_PER_EDGE = 41
+# The width of a letter of a name, and the height of its line, in radii of the disc.
+_LETTER, _LINE = 0.02, 0.04
+_MOST_LINES = 8  # that a name moves to find room
 # A map's side in pixels, and the share of it that each node is blurred over.
 _PIXELS, _BLUR = 200, 0.03
 
@@ -56,20 +60,31 @@ def plot_embedding(embedding: Embedding, model: str, labels: int) -> Figure:
         lw=0,
         zorder=2,
     )
-    for node in np.argsort(-degree, kind="stable")[:labels]:
-        axes.annotate(
-            short(embedding.nodes[node]),
-            points[node],
-            xytext=(3, 3),
-            textcoords="offset points",
-            fontsize=8,
-            **VERBATIM,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
-        )
+    hubs = np.argsort(-degree, kind="stable")[:labels]
+    _name_points(axes, [short(embedding.nodes[hub]) for hub in hubs], points[hubs])
     drawn = f" ({len(edges):,} drawn)" if len(edges) < len(embedding.edges) else ""
     scale = f"radius to scale, up to {r.max():.1f}" if model == "native" else "Poincaré disc"
     _draw_disc(axes, f"{len(r):,} nodes, {len(embedding.edges):,} edges{drawn}; {scale}")
     return figure
+
+
+def _name_points(axes: Axes, names: Sequence[str], points: Array) -> None:
+    """Write each name beside its point, or lower down if an earlier one is there."""
+    taken: list[Bbox] = []
+    for name, point in zip(names, points, strict=True):
+        box = Bbox.from_bounds(*(point + _LINE / 3), _LETTER * len(name), _LINE)
+        places = (box.translated(0, -step * _LINE / 2) for step in range(2 * _MOST_LINES))
+        box = next((place for place in places if not place.count_overlaps(taken)), box)
+        taken.append(box)
+        axes.annotate(
+            name,
+            point,
+            box.p0,
+            fontsize=8,
+            **VERBATIM,
+            path_effects=[withStroke(linewidth=2, foreground="white")],
+            arrowprops={"arrowstyle": "-", "linewidth": 0.4, "relpos": (0, 0), "shrinkA": 0},
+        )
 
 
 def node_maps(densities: Sequence[KernelDensity]) -> list[Array]:

@@ -132,8 +132,10 @@ def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> 
     """
     headline, *details = result.summary().splitlines()
     matched = [] if result.nodes is None else [draw.draw_links, draw.draw_nodes]
+    features = draw.varying_features(result) or list(result.features)
     return render(
         "groups.html",
+        features=features,
         name=" and ".join(names),
         names=names,
         result=result,
@@ -141,7 +143,7 @@ def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> 
         details=details,
         definitions=DEFINITIONS,
         null=_panel(draw.draw_null, result),
-        members=[_panel(draw.draw_members, result, f, ("A", "B")) for f in result.features[:2]],
+        members=[_panel(draw.draw_members, result, f, ("A", "B")) for f in features[:2]],
         places=[_panel(drawing, result, ("A", "B")) for drawing in matched],
         nodes=result.different_nodes(),
         links=result.different_edges(),
