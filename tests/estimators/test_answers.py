@@ -164,3 +164,17 @@ def test_layer_table():
     assert list(table.relative_residual[:2]) == pytest.approx([np.sqrt(3) * 0.01] * 2, rel=0.1)
     with pytest.raises(er.InputError, match="Layer 'short': Too few"):
         er.layer_table({"short": points[:4]})
+
+
+def test_a_cloud_from_a_file_is_taken_as_its_points():
+    points = er.datasets.random_orbit("SO(2)", (1, 2), n_points=60, rng=0).points
+    found = er.OrbitCoordinates().fit_transform(er.files.PointCloud(points, tuple("abcd")))
+    np.testing.assert_array_equal(found, er.OrbitCoordinates().fit_transform(points))
+
+
+def test_advice_names_only_what_the_user_can_set():
+    blob = np.random.default_rng(0).normal(size=(200, 3))
+    with pytest.warns(er.NoOrbitWarning, match="call detect with group="):
+        er.OrbitCoordinates().fit(blob)
+    with pytest.raises(er.InputError, match="random_state=-1"):
+        er.OrbitCoordinates(random_state=-1).fit(blob)

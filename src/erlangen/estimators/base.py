@@ -69,7 +69,9 @@ class OrbitEstimator(BaseEstimator):
         )
         self._space = None
         if fit.representation is None:
-            warnings.warn(f"{fit.reason} {consequence}", NoOrbitWarning, stacklevel=3)
+            # The reason advises arguments of `detect`, which an estimator does not have.
+            reason = fit.reason.replace(", pass ", ", call detect with ")
+            warnings.warn(f"{reason} {consequence}", NoOrbitWarning, stacklevel=3)
         else:
             moving = Representation(fit.representation.group, fit.representation.irreps)
             self._space = HomogeneousSpace(moving, fit.base[: moving.dim])
@@ -84,4 +86,7 @@ def generator(random_state: Any) -> np.random.Generator:
     """Return a generator for scikit-learn's kinds of `random_state`, or for NumPy's."""
     if isinstance(random_state, np.random.Generator):
         return random_state
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    try:
+        return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    except ValueError as error:
+        raise InputError(f"random_state={random_state!r} is no seed: {error}.") from error

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from .._typing import Array
 from .source import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PointCloud:
-    """Points from a file, with an account of what was used.
+    """Points from a file, with an account of what was used. NumPy reads it as its `points`.
 
     Attributes
     ----------
@@ -39,7 +41,6 @@ class PointCloud:
 
     Examples
     --------
-    >>> import numpy as np
     >>> print(PointCloud(np.zeros((3, 2)), columns=("x", "y"), left_out={"cell": "text"}))
     3 rows, 2 columns: x, y; left out: cell (text)
     """
@@ -54,6 +55,10 @@ class PointCloud:
     empty_rows: tuple[int, ...] = ()
     key: str | None = None
     hint: str = ""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        points = self.points if isinstance(self.points, np.ndarray) else self.points.toarray()
+        return np.array(points, dtype, copy=copy)
 
     def __str__(self) -> str:
         count, width = self.points.shape

@@ -72,7 +72,8 @@ def _name_points(axes: Axes, names: Sequence[str], points: Array) -> None:
     """Write each name beside its point, or lower down if an earlier one is there."""
     taken: list[Bbox] = []
     for name, point in zip(names, points, strict=True):
-        box = Bbox.from_bounds(*(point + _LINE / 3), _LETTER * len(name), _LINE)
+        x, y = point + _LINE / 3
+        box = Bbox.from_bounds(x, y, _LETTER * len(name), _LINE)
         places = (box.translated(0, -step * _LINE / 2) for step in range(2 * _MOST_LINES))
         box = next((place for place in places if not place.count_overlaps(taken)), box)
         taken.append(box)

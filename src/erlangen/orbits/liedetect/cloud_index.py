@@ -76,7 +76,7 @@ class CloudTree(ScaledCloud):
         A row drops out once any point is nearer to it than the farthest of a subsample is. Most
         find one in their own cell, and nearly all others in a rough search of the tree.
         """
-        return self._unit * self._farthest(self._scaled(rows))
+        return float(self._unit * self._farthest(self._scaled(rows)))
 
     def _farthest(self, queries: Array) -> float:
         reached = 0.0
