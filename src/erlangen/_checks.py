@@ -1,4 +1,6 @@
-"""Validation of numerical arguments."""
+"""Validation of arguments."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -38,6 +40,14 @@ def integer(value: int, name: str, least: int, most: int | None = None) -> int:
         bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
         raise InputError(f"{name} must be an integer {bounds}, not {value!r}.")
     return int(value)
+
+
+def two_names(names: Iterable[object]) -> tuple[str, str]:
+    """Return what a summary or a figure calls the two sides of a comparison."""
+    given = list(map(str, names)) if np.iterable(names) and not isinstance(names, str) else []
+    if len(given) != 2:
+        raise InputError(f'names must be a pair, such as ("before", "after"), not {names!r}.')
+    return given[0], given[1]
 
 
 def broadcast(**arrays: Array) -> tuple[Array, ...]:

@@ -294,3 +294,11 @@ def test_a_figure_of_no_difference_is_grey_on_a_wide_axis():
     bars = next(axes for axes in result.plot().axes if "Features" in axes.get_title())
     assert bars.get_xlim() == (-5, 5)
     assert {np.ptp(bar.get_facecolor()[:3]) for bar in bars.patches} == {0}
+
+
+@pytest.mark.parametrize("names", ["AB", ("one",), 0.01])
+def test_names_that_are_no_pair_are_refused(names):
+    result = er.compare(nx.cycle_graph(30), nx.path_graph(30), n_resamples=9, rng=0)
+    for show in (result.summary, result.plot, lambda x: er.report.comparison_page(result, x)):
+        with pytest.raises(er.InputError, match="must be a pair"):
+            show(names)

@@ -51,9 +51,9 @@ def describe(graphs: Sequence[Graph], n_jobs: int | None, progress: bool) -> Des
     measured = seeded_map(
         _measure_all, batches, rng=0, n_jobs=n_jobs, progress=progress, description="Measuring"
     )
-    raw, size, scale, *profiles = map(np.concatenate, zip(*measured, strict=True))
+    features, size, scale, *profiles = map(np.concatenate, zip(*measured, strict=True))
     scales = SCALE if graphs[0].weighted else {}
-    values = np.hstack([size, select(raw, names), scale[:, : len(scales)]])
+    values = np.hstack([size, select(features, names), scale[:, : len(scales)]])
     return Description((*SIZE, *names, *scales), values, *profiles)
 
 
@@ -65,14 +65,15 @@ def _measure(graph: Graph) -> tuple[Array | float, ...]:
     # Only the eigenvalues' start depends on the numbering, and they ignore what links carry.
     if not graph.is_canonical:
         graph = graph.renumbered(graph.keeping(weights=False, directions=False).canonical_order())
-    raw, vectors = np.zeros(N_FEATURES), np.random.default_rng(0).random((graph.n, VECTORS)) - 0.5
-    measure(Links.from_graph(graph), vectors, _ROUNDS, raw)
+    features = np.zeros(N_FEATURES)
+    vectors = np.random.default_rng(0).random((graph.n, VECTORS)) - 0.5
+    measure(Links.from_graph(graph), vectors, _ROUNDS, features)
     size = np.array([graph.n, graph.density, 2 * len(graph.edges) / graph.n])
     weights = np.sort(graph.weights) if len(graph.edges) else np.zeros(1)
     magnitude = float(np.abs(weights).mean()) or 1.0
     scale = np.array([weights.mean(), (weights / magnitude).std()])
     profiles = np.log1p(np.sort(graph.degree)), np.arcsinh(weights / magnitude)
-    return raw, size, scale, *map(_quantile_means, profiles), magnitude
+    return features, size, scale, *map(_quantile_means, profiles), magnitude
 
 
 def _quantile_means(ordered: Array) -> Array:

@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
+from .._checks import two_names
 from .._errors import InputError
 from .._text import printable
 from ..networks import Comparison, Embedding, GroupComparison
@@ -92,6 +93,7 @@ def comparison_page(
     """
     if len(embeddings) not in (0, 2):
         raise InputError(f"Give an embedding for each of the two networks; got {len(embeddings)}.")
+    names = two_names(names)
     # Text and figure say A and B, which are short and in every font; a table gives the names.
     headline, *details = result.summary().splitlines()
     return render(
@@ -130,6 +132,7 @@ def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> 
     >>> "patients" in er.report.group_page(result, ("patients", "controls"))
     True
     """
+    names = two_names(names)
     headline, *details = result.summary().splitlines()
     matched = [] if result.nodes is None else [draw.draw_links, draw.draw_nodes]
     features = draw.varying_features(result) or list(result.features)

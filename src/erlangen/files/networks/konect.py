@@ -10,7 +10,7 @@ from ..tables.delimited import read_delimited
 from ..tables.grid import Grid
 from ..tables.lines import Lines
 from .build import build_graph
-from .edge_list import check_nodes, check_width, number_nodes
+from .nodes import check_nodes, check_width, number_nodes
 
 _DECLARATION = re.compile(rb"(?i)\s*%\s*(sym|asym|bip)\b[ \t]*(\w*)")
 _WEIGHT, _TIME = 2, 3  # Both columns are optional, and may be so line by line.

@@ -230,7 +230,7 @@ class Embedding:
         """
         from ...plotting.networks import plot_embedding
 
-        return plot_embedding(self, model, labels)
+        return plot_embedding(self, model, integer(labels, "labels", 0))
 
     @cached_property
     def _model(self) -> Model:

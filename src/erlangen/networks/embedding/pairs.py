@@ -159,7 +159,8 @@ def _list_pairs(
 def _geometry(points: Array, batch: _Batch, floor: float) -> tuple[Array, Array, Array]:
     """Return each pair's exp(d), the softened derivative of d by its second angle, and its angle.
 
-    A row of `points` holds a node's `haversine_factors`, its angle and its degree.
+    A row of `points` holds a node's `haversine_factors`, its angle and its degree. The weights of
+    the batch are completed in place, here where that degree is at hand.
     """
     size = batch.first.size
     cosh, turn, angle = np.empty(size), np.empty(size), np.empty(size)

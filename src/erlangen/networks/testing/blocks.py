@@ -61,10 +61,10 @@ class Source:
         The shape is (shuffles, blocks, features). The first feature is the density before the
         thinning, and the others are `names`. `rng` is consumed in the same way for any `keep`.
         """
-        raw = np.zeros((shuffles, self._count(size), 1 + N_FEATURES))
-        _measure_blocks(self.links, self.n, size, keep, rng, raw)
-        densities = raw[..., :1] / (size * (size - 1) / 2)
-        return np.concatenate([densities, select(raw[..., 1:], self.names)], axis=-1)
+        table = np.zeros((shuffles, self._count(size), 1 + N_FEATURES))
+        _measure_blocks(self.links, self.n, size, keep, rng, table)
+        densities = table[..., :1] / (size * (size - 1) / 2)
+        return np.concatenate([densities, select(table[..., 1:], self.names)], axis=-1)
 
     def whole(self, rng: np.random.Generator) -> Array:
         """Describe the graph as one block."""
@@ -110,10 +110,10 @@ def block_size(sources: Sequence[Source]) -> tuple[int, float]:
 
 @compiled
 def _measure_blocks(
-    links: Links, n: int, size: int, keep: float, rng: np.random.Generator, raw: Array
+    links: Links, n: int, size: int, keep: float, rng: np.random.Generator, table: Array
 ) -> None:
-    """Fill each block's row of `raw` with its number of links and the output of `measure`."""
-    (edges, ranks, flows), (shuffles, blocks, _) = links, raw.shape
+    """Fill each block's row of `table` with its number of links and the output of `measure`."""
+    (edges, ranks, flows), (shuffles, blocks, _) = links, table.shape
     # The nodes that are left over form one more block, which is not measured.
     block = np.minimum(np.arange(n) // size, blocks).astype(np.uint8)
     local, inner = np.empty(n, np.uint32), np.empty(len(edges) + 1, np.uint32)
@@ -133,7 +133,7 @@ def _measure_blocks(
         kept = 0
         for k in inner[:found]:
             home, is_kept = block[edges[k, 0]], rng.random() < keep
-            raw[shuffle, home, 0] += 1
+            table[shuffle, home, 0] += 1
             inner[np.uint32(kept)], kept = k, kept + is_kept
             stop[home + 1] += is_kept
         # A counting sort groups the edges by block. Nodes keep their order, so edges stay sorted.
@@ -155,4 +155,4 @@ def _measure_blocks(
                 for c in range(VECTORS):  # One draw has enough digits for a row of random starts.
                     vectors[i, c] = draw - 0.5
                     draw = draw * _DIGITS - np.floor(draw * _DIGITS)
-            measure(part, vectors, _ROUNDS, raw[shuffle, b, 1:])
+            measure(part, vectors, _ROUNDS, table[shuffle, b, 1:])

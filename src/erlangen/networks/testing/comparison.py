@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..._checks import two_names
 from ..._pvalues import check_level
 from ..._typing import Array
 from ...hyperbolic.density import KernelDensity
 from ..definitions import DIRECTION, FITTED, GEOMETRY, STRUCTURE, WEIGHTS
 from ..embedding.backbone import backbone
 from ..graph import Graph, Simplification
-from .evidence import Feature, feature_lines
 from .helgason import Overlay
+from .ranking import Feature, feature_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -105,7 +106,7 @@ class Comparison:
         >>> print(result.summary(("ring", "clique")))
         The networks differ in density...
         """
-        return _describe(self, names, level)
+        return _describe(self, two_names(names), level)
 
     def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
         """Draw the two aligned `densities`, their difference, the features and the null draws.
@@ -125,7 +126,7 @@ class Comparison:
         """
         from ...plotting.network_tests import plot_comparison
 
-        return plot_comparison(self, names)
+        return plot_comparison(self, two_names(names))
 
 
 def _describe(result: Comparison, names: tuple[str, str], level: float) -> str:

@@ -1,14 +1,14 @@
 """Turn a difference of mean features, and draws of it under the null, into p-values."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._pvalues import exceedance, pvalue
+from ..._pvalues import pvalue
 from ..._typing import Array
 from ..definitions import DIRECTION, FITTED, GEOMETRY, STRUCTURE, WEIGHTS
+from .ranking import Feature, rank_features
 
 # Degrees and short cycles show most differences, and are judged together. Each other feature of
 # shape is judged apart, so as not to dilute them, with this handicap in standard deviations.
@@ -31,30 +31,6 @@ _WEIGHT_HANDICAP = 0.3
 _LEAST_EIGENVALUE = 1e-3
 # Features are of order 1 at most. One that varies less than this is constant but for rounding.
 LEAST_SPREAD = 1e-9
-# A summary names this many features of each kind.
-_MOST_LISTED = 4
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One way in which networks can differ.
-
-    Attributes
-    ----------
-    name : str
-    a, b : float
-        Its mean on each side.
-    z : float
-        ``a - b`` in standard errors.
-    pvalue : float
-        Adjusted for having looked at all the features.
-    """
-
-    name: str
-    a: float
-    b: float
-    z: float
-    pvalue: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,22 +125,3 @@ def weigh(
         "structure": structure,
     } | others
     return Evidence(statistics, {name: pvalue(score) for name, score in scores.items()}, features)
-
-
-def rank_features(names: tuple[str, ...], means: Array, z: Array) -> tuple[Feature, ...]:
-    """Return the features, the most different first, judged against the largest of each draw."""
-    largest = np.abs(np.asfortranarray(z)).max(axis=1)[1:]
-    columns = zip(
-        names, *means.tolist(), z[0].tolist(), exceedance(np.abs(z[0]), largest), strict=True
-    )
-    features = (Feature(name, a, b, score, float(p)) for name, a, b, score, p in columns)
-    return tuple(sorted(features, key=lambda feature: -abs(feature.z)))
-
-
-def feature_lines(features: Sequence[Feature], names: tuple[str, str]) -> list[str]:
-    """Return a line of a summary for each of the first few features."""
-    return [
-        f"  {f.name} is higher in {names[f.a < f.b]}: {max(f.a, f.b):.3g} against "
-        f"{min(f.a, f.b):.3g} ({abs(f.z):.1f} standard errors)"
-        for f in features[:_MOST_LISTED]
-    ]

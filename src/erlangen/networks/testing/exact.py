@@ -5,6 +5,7 @@ import numpy as np
 from ..._typing import Array
 from .blocks import Source
 from .evidence import Contrast, Evidence, weigh
+from .permutations import Relabellings
 
 # Five blocks a graph allow p-values down to 1/126. More would see fewer of the edges.
 LEAST_BLOCKS = 5
@@ -34,14 +35,12 @@ def exact_test(
         axis=0,
     )
     thinned[:, 0] = raw[:, 0]
-    contrast = np.repeat([1 / len(first), -1 / len(second)], [len(first), len(second)])
-    contrasts = np.vstack([contrast, rng.permuted(np.tile(contrast, (n_resamples, 1)), axis=1)])
+    contrasts = Relabellings.draw((len(first), len(second)), False, n_resamples, rng).contrasts
 
     def permute(values: Array) -> Contrast:
         pooled = values - values.mean(axis=0)
-        covariance = np.cov(pooled.T) * (contrast @ contrast)
         return Contrast.from_differences(
-            sources[0].names, pooled.T @ contrasts.T, covariance, _RIDGE
+            sources[0].names, pooled.T @ contrasts.T, np.cov(pooled.T), _RIDGE
         )
 
     at_equal_density = permute(thinned)

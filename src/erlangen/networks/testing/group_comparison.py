@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..._checks import two_names
 from ..._pvalues import check_level
 from ..._typing import Array
 from ..graph import Simplification
-from .evidence import Feature, feature_lines
+from .ranking import Feature, feature_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -146,7 +147,7 @@ class GroupComparison:
         >>> print(result.summary(("patients", "controls")))
         The groups differ...
         """
-        return _describe(self, names, level)
+        return _describe(self, two_names(names), level)
 
     def plot(self, names: tuple[str, str] = ("A", "B")) -> "Figure":
         """Draw the features of every network, the null draws, and any matched links and nodes.
@@ -167,7 +168,7 @@ class GroupComparison:
         """
         from ...plotting.network_tests import plot_groups
 
-        return plot_groups(self, names)
+        return plot_groups(self, two_names(names))
 
 
 def _describe(result: GroupComparison, names: tuple[str, str], level: float) -> str:

@@ -15,10 +15,10 @@ from ..descriptors import describe
 from ..graph import Graph, Simplification
 from ..inputs import as_graph, by_name, on_common_terms
 from ..matching import LinkTable
-from .evidence import Feature, rank_features
 from .group_comparison import GroupComparison
 from .localise import localise
 from .permutations import Relabellings
+from .ranking import Feature, rank_features
 
 # Each relabelling holds a number for every network, and a few for every matched node.
 _MAX_PERMUTED = 150_000_000

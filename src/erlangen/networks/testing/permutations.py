@@ -1,4 +1,4 @@
-"""Relabel whole networks: between two groups, or within pairs."""
+"""Relabel whole networks, or blocks of them: between two groups, or within pairs."""
 
 from dataclasses import dataclass
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._checks import integer
 from ..._errors import InputError
 from ..._typing import Array
 from ..data.observations import as_points
@@ -59,7 +60,7 @@ def orthonormalize(points: Any, n_components: int | None = None) -> Orthonormali
     """
     components = Components.of(as_points(points), robust=False)
     rank = len(components.variances)
-    k = components.ranks[0] if n_components is None else n_components
+    k = components.ranks[0] if n_components is None else integer(n_components, "n_components", 1)
     if not 1 <= k <= rank:
         raise InputError(f"n_components must be between 1 and the rank, {rank}; got {k}.")
     factors = 1 / np.sqrt(k * components.variances[:k])
@@ -96,9 +97,11 @@ def lie_pca(points: Any, orbit_dim: int | None = None, n_neighbors: int | None =
     count, n = points.shape
     if not 2 <= n <= MAX_DIM:
         raise InputError(f"lie_pca takes 2 to {MAX_DIM} columns, not {n}; orthonormalize first.")
-    if orbit_dim is not None and not 1 <= orbit_dim < n:
-        raise InputError(f"orbit_dim must be between 1 and {n - 1}; got {orbit_dim}.")
-    size = count - 1 if n_neighbors is None else n_neighbors
+    if (points == points[0]).all():
+        raise InputError("The data are constant: every row is the same point.")
+    if orbit_dim is not None:
+        integer(orbit_dim, "orbit_dim", 1, n - 1)
+    size = count - 1 if n_neighbors is None else integer(n_neighbors, "n_neighbors", 1)
     if not (orbit_dim or 1) <= size < count:
         raise InputError(f"Too few points ({count}) or neighbours ({size}) for local PCA.")
     return LiePCA.of(points, orbit_dim, n_neighbors)
