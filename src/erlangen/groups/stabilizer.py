@@ -74,14 +74,13 @@ def spans(representation: Representation, vector: Array) -> bool:
     return bool(np.linalg.matrix_rank(images, rtol=1e-3) == len(images))
 
 
-def moduli(representation: Representation, vector: Array) -> Array:
-    """Return the directions in which a vector's orbit changes shape but keeps its dimension.
+def moduli(representation: Representation, vector: Array, dim: int) -> Array:
+    """Return the directions in which a vector's orbit changes shape but keeps its dimension `dim`.
 
     Moves along the orbit, and moves that a linear map undoes, are left out.
     """
     if representation.group.abelian:
         return np.zeros((0, len(vector)))
-    dim = orbit_dimension(representation, vector)
     still = _slowest(representation, vector, dim) if dim < representation.group.dim else ()
     rows = [representation.generators @ vector, _linear_images(representation, vector), *still]
     return complement(np.concatenate(rows).T).T

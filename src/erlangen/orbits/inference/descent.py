@@ -35,7 +35,7 @@ def descend(
     distance, step, decrease = newton_step(orbit, targets, standard, rough=rough)
     for remaining in range(max_steps, -1, -1):
         trial = orbit.group.step(current, step.T)
-        small = _is_last(distance, decrease, orbit.radius, rough=rough)
+        small = is_last(distance, decrease, orbit.radius, rough=rough)
         if not remaining:  # leave out the steps that would need a check
             trial[~small], decrease[~small], small[:] = current[~small], 0.0, True
         found[active], squares[active] = trial, np.maximum(distance - decrease, 0)
@@ -57,7 +57,7 @@ def descend(
     return found, squares, setbacks
 
 
-def _is_last(squares: Array, decrease: Array, radius: float, *, rough: bool) -> Array:
+def is_last(squares: Array, decrease: Array, radius: float, *, rough: bool) -> Array:
     """Return a mask of the steps that are too short to need a check.
 
     Near the orbit, a step errs by its square over the radius, however short the distance is.

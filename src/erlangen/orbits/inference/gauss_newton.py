@@ -10,7 +10,7 @@ from ...groups.linalg import polar
 from ...groups.stabilizer import moduli
 from ..data.bulk import outlier_cut
 from ..models.orbit import Orbit, inverse_gram, with_constant
-from .descent import descend
+from .descent import descend, is_last
 from .metric import Metric, dot
 from .nearest import EXACT, Locator
 
@@ -99,18 +99,22 @@ class Linearization:
 
     def __init__(self, orbit: Orbit, points: Array, elements: Array, variance: float) -> None:
         self.orbit = orbit
-        self.moduli = moduli(orbit.representation, orbit.base)
+        self.moduli = moduli(orbit.representation, orbit.base, orbit.dim)
         self._elements = elements
         standard = orbit.standard(elements)
         self.design = with_constant(standard)
         tangents = orbit.velocities @ standard.T
         self.metric = Metric(tangents, variance)
         self.frames = self.metric.forward(tangents)
-        self.residuals = (points - orbit.center).T - orbit.matrix @ standard.T
-        self.squared_distances = dot(self.residuals, self.residuals)
+        self.residuals = self._offsets = (points - orbit.center).T - orbit.matrix @ standard.T
         if variance:
             pulled = self.metric.solve(orbit.representation.generators @ standard.T)
-            self.residuals += variance / 2 * self.normal((orbit.velocities @ pulled).sum(axis=0))
+            curvature = self.normal((orbit.velocities @ pulled).sum(axis=0))
+            self.residuals = self._offsets + variance / 2 * curvature
+
+    @property
+    def squared_distances(self) -> Array:
+        return dot(self._offsets, self._offsets)
 
     @cached_property
     def shape_changes(self) -> Array:
@@ -187,10 +191,17 @@ class Linearization:
         orbit = orbit.mapped(orbit.matrix + affine[:, :-1], orbit.center + affine[:, -1])
         return replace(orbit, base=orbit.base + shape @ self.moduli) if len(shape) else orbit
 
-    def slides(self, change: Array) -> Array:
-        """Return the step in the algebra that each point takes along with a change, (N, d)."""
-        left = self.residuals - self._displacements(change)
-        return self.metric.backward(np.einsum("akn,kn->an", self.frames, left)).T
+    def slid(self, change: Array) -> tuple[Array, Array]:
+        """Return the elements and the squared distances that go with a change.
+
+        A distance is NaN where the point slides too far for its old tangents to tell.
+        """
+        left = self._offsets - self._displacements(change)
+        along = np.einsum("akn,kn->an", self.frames, left)
+        squares, decrease = dot(left, left), dot(along, along)
+        short = is_last(squares, decrease, self.orbit.radius, rough=True)
+        elements = self.orbit.group.step(self._elements, self.metric.backward(along).T)
+        return elements, np.where(short, np.maximum(squares - decrease, 0), np.nan)
 
 
 def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 20) -> Placement:
@@ -212,11 +223,14 @@ def refine(placement: Placement, *, orthogonal: bool = False, max_steps: int = 2
         # Taking off the curvature bias costs a share of the loss of order noise^2.
         tolerated = placement.loss(placement.cut) * (1 + noise**2) + 1e-20 * len(points)
         for length in (1.0, 0.3, 0.1):
-            elements = placement.elements.copy()
-            elements[rows] = orbit.group.step(elements[rows], system.slides(length * change))
+            elements, squares = placement.elements.copy(), np.full(len(points), np.nan)
+            elements[rows], squares[rows] = system.slid(length * change)
             orbit = system.changed(length * change)
             orbit = _orthogonal(orbit) if orthogonal else orbit
-            trial = Placement.near(orbit, points, elements, placement.slack)
+            if len(unsure := np.flatnonzero(np.isnan(squares))):
+                placed = Placement.near(orbit, points[unsure], elements[unsure])
+                elements[unsure], squares[unsure] = placed.elements, placed.squared_distances
+            trial = Placement(orbit, points, elements, squares, placement.slack)
             if trial.loss(placement.cut) <= tolerated:
                 break
         else:

@@ -8,6 +8,7 @@ from ..inference.gauss_newton import Placement, refine
 from ..inference.nearest import Locator
 from ..models.orbit import Orbit
 from ..verdict.finding import Finding
+from ..verdict.residuals import THIN
 from .views import View
 
 _ROWS = 300
@@ -22,6 +23,8 @@ def first_fit(orbit: Orbit, view: View) -> Placement:
     few = len(view.points) < 2.6 * enough and len(view.core) == len(view.points)
     points = view.points if few else view.points[view.core[:enough]]
     placement = Placement.near(orbit, points, Locator(orbit).starts(points))
+    if not few and orbit.group.abelian and placement.variance < (THIN * orbit.radius) ** 2:
+        return placement  # it has passed already, and is fitted to all the rows next
     if median(placement.squared_distances) > (_ROUGH * orbit.radius) ** 2:
         placement = refine(placement, max_steps=2)
         if Finding(placement).margin.value < _HOPELESS:
