@@ -274,6 +274,19 @@ def test_a_torus_is_overruled_by_a_curve_within_it():
     assert not is_overruled(close, [loose])
 
 
+def test_a_torus_that_winds_past_a_patch_is_overruled_by_it():
+    angles = np.random.default_rng(0).uniform(0, 3, (1000, 2))
+    patch = random_orbit("T^2", [[1, 0, 1], [0, 1, 1]], elements=angles, noise=1e-3, rng=0)
+    winding = er.groups.Torus(2).representation([[1, 1, 1], [0, 17, -18]])
+    loose, close = (
+        Finding(Placement.nearest(orbit, patch.points), proposal="quadrics")
+        for each in (winding, patch.representation)
+        for orbit in [Orbit(each, patch.base, patch.frame, np.zeros(6))]
+    )
+    assert close.objection == "patch"
+    assert is_overruled(loose, [close])
+
+
 def test_the_period_of_a_texture_is_not_given_for_the_shift():
     case = cases.IMAGES["photograph shifted both ways"](np.random.default_rng(608))
     fit = er.detect(case.points, "T^2")

@@ -9,6 +9,7 @@ from .data.pieces import separate_pieces
 from .data.sample import MIN_POINTS, Sample
 from .evidence import Evidence
 from .fit import Fit
+from .gaps import refilled
 from .propose.assumed import FEW_ROWS, assumed_orbit
 from .propose.invariant import find_action
 from .readings import Features, Readings
@@ -16,13 +17,12 @@ from .refit import fit_model
 from .result import Verdict
 from .search import COARSE, QUICK, Search, logger
 from .verdict.choice import best_of, vetoes
-from .verdict.finding import Finding
+from .verdict.finding import CLEAN, Finding
 from .verdict.reasons import REASONS
 
 MORE_ROWS = "There is more: some rows have a structure of their own. Try detect_all."
 MORE_COLUMNS = "There may be more: the columns fall into independent sets. Try detect_all."
 
-_CLEAN = 0.1  # in radii: more noise is worth the choice of a model for it
 _MIN_INVARIANT = 50  # rows
 
 
@@ -32,8 +32,15 @@ class Inquiry:
     def __init__(self, sample: Sample, groups: list[Group], noise: str) -> None:
         self.sample, self.groups, self.noise = sample, groups, noise
         self.requested = tuple(map(str, groups))
-        self.readings = Readings(sample)
         self._searches: dict[Features, list[Search]] = {}
+
+    @cached_property
+    def readings(self) -> Readings:
+        sample, readings = self.sample, Readings(self.sample)
+        normal = self.noise in ("auto", "isotropic") and len(sample) >= MIN_POINTS
+        if not sample.complete and normal and not readings.are_counts:
+            readings.plain = refilled(readings.plain, sample, self.groups)
+        return readings
 
     def conclude(self, *, assume: bool = False) -> Fit:
         """Return the fit of one orbit; failing that of an action that keeps the cloud, or none."""
@@ -89,13 +96,10 @@ class Inquiry:
     @cached_property
     def clean(self) -> Finding | None:
         """A linear orbit that leaves only slight noise of one size, and so needs no more search."""
-        readings, sample = self.readings, self.sample
-        if self.noise != "auto" or len(sample) < MIN_POINTS or not sample.complete:
+        if self.noise != "auto" or len(self.sample) < MIN_POINTS or self.readings.are_counts:
             return None
-        if readings.are_counts:
-            return None
-        found = (search.run(QUICK) for search in self._searches_of(readings.plain))
-        return best_of([f for f in found if f and f.noise < _CLEAN and self._hides_nothing(f)])
+        found = (search.run(QUICK) for search in self._searches_of(self.readings.plain))
+        return best_of([f for f in found if f and f.noise < CLEAN and self._hides_nothing(f)])
 
     def _hides_nothing(self, finding: Finding) -> bool:
         """Whether no narrow column can hold a part of the orbit that the finding lacks."""

@@ -53,7 +53,10 @@ class Features:
         """Reduce transformed rows. Where values are missing, use the rows best filled in."""
         rows = np.arange(len(values))
         if not complete:
-            filled, doubt = impute(values)
+            # The few rows that know a rare column would stand out from those with guesses in it.
+            counts = (~np.isnan(values)).sum(axis=0)
+            rare = counts < median(counts) / 3
+            filled, doubt = impute(np.where(rare, quantiles(values, 0.5), values))
             rows = np.sort(np.argsort(doubt, kind="stable")[: max(len(rows) * 2 // 3, 100)])
             values = filled[rows]
         return cls(noise, Components.of(values), rows)
@@ -69,7 +72,9 @@ class Readings:
         self._sample = sample
         self._made: dict[str, Iterator[Features]] = {}
         if not sample.complete and (empty := np.isnan(sample.values).all(axis=0)).any():
-            raise InputError(f"Column {empty.argmax()} (counted from 0) is all NaN; leave it out.")
+            where = "" if sample.is_whole else f" in {len(sample.positions):,} rows drawn at random"
+            column = f"Column {empty.argmax()} (counted from 0)"
+            raise InputError(f"{column} is all NaN{where}; leave it out.")
 
     @cached_property
     def plain(self) -> Features:

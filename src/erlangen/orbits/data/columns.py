@@ -34,6 +34,11 @@ def quantiles(values: Array, share: float) -> Array:
     return np.sort(values, axis=0)[(share * (known - 1)).round().astype(int), np.arange(len(known))]
 
 
+def known_means(values: Array) -> Array:
+    """Return the mean of each column's known values, or 0 where it has none."""
+    return np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
+
+
 def standardize(values: Array) -> Array:
     """Centre and scale each column, by its mean deviation so that outliers matter less."""
     offsets = values - quantiles(values, 0.5)

@@ -83,17 +83,17 @@ class Components:
         return list(dict.fromkeys([above_noise, *gaps[:1], rank, *gaps[1:2], *octaves]))
 
     def _is_noise(self, start: int) -> bool:
-        """Whether the components from `start` on look like white Gaussian noise."""
+        """Whether the components from `start` on look like white noise."""
         tail = self.variances[start:]
         aspect = min((len(self.center) - start) / len(self.core), 1.0)
         if tail[0] > 1.25 * (1 + np.sqrt(aspect)) ** 2 * tail.mean():  # Marchenko and Pastur
             return False
-        # Noise has a chi-squared norm. That of a part of an orbit is nearly constant, or has a
-        # long tail if the part shows only where few points lie.
+        # Noise has a chi-squared norm, or with 0.4 of that variance if it comes of rounding. That
+        # of a part of an orbit is nearly constant, or has a long tail if it shows only in places.
         points = self.points[self.core, start:]
         squares = np.vecdot(points, points)
         expected = 2 / len(tail) * squares.mean() ** 2
-        return bool(0.7 * (1 - len(tail) / len(points)) < squares.var() / expected < 2)
+        return bool(0.35 * (1 - len(tail) / len(points)) < squares.var() / expected < 2)
 
 
 def _leading(gram: Array) -> Array:

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.bulk import outlier_cut
-from ..data.columns import independent_columns
+from ..data.columns import independent_columns, known_means, quantiles
 from ..models.model import Model
 from ..models.noise import Gaussian
 from ..models.orbit import Orbit, with_constant
 from .gauss_newton import Placement, refine
+from .nearest import EXACT
 from .posterior import Decoder
 
 _ROUNDS = 8
@@ -26,7 +27,7 @@ def regress(shape: Orbit, elements: Array, rows: Array) -> Orbit:
         return Orbit.regress(shape.representation, shape.base, elements, rows)
     design = with_constant(shape.standard(elements))
     grams = np.array([design[own].T @ design[own] for own in known.T])
-    center = np.nansum(rows, axis=0) / np.maximum(known.sum(axis=0), 1)
+    center = known_means(rows)
     sums = np.where(known, rows - center, 0).T @ design
     ridge = 1e-9 * len(rows) * np.eye(design.shape[1])
     affine = np.linalg.solve(grams + ridge, sums[..., None])[..., 0]
@@ -62,12 +63,18 @@ def columns_differ(model: Model, rows: Array, elements: Array) -> bool:
     squares = np.vecdot(residuals, residuals)
     kept = squares <= outlier_cut(squares)
     own, freedom = resized(model, replace(noise, name="columns"), rows[kept], elements[kept])
-    varies = np.nanmax(rows, axis=0) > np.nanmin(rows, axis=0)
+    varies = quantiles(rows, 1) > quantiles(rows, 0)
     deviations, freedom = own.deviations[varies], freedom[varies]
     variances = (deviations / deviations.max()) ** 2 + 1e-30
     gain = freedom @ np.log(variances @ freedom / freedom.sum() / variances) / 2
     price = len(freedom) * np.log(kept.sum()) / 2 + _MATERIAL * kept.sum()
     return bool(gain > price) and independent_columns(residuals[kept])
+
+
+def telling_rows(rows: Array, orbit: Orbit) -> Array:
+    """Return a mask that leaves out rows with so few known values that they fit anywhere."""
+    spare = (~np.isnan(rows)).sum(axis=1) - orbit.dim
+    return spare >= min(2, np.median(spare))
 
 
 def fit_normal(
@@ -79,9 +86,7 @@ def fit_normal(
     coordinates, and they stay as they are. Also returns the elements of all the rows.
     """
     known, kept, noise = ~np.isnan(rows), found, noise.null(rows[found])[0]
-    # A row with hardly more values than coordinates fits anywhere, and teaches nothing.
-    spare = known.sum(axis=1) - shape.dim
-    telling = spare >= min(2, np.median(spare))
+    telling = telling_rows(rows, shape)
     model = Model.of(regress(shape, elements, rows[found]), noise)
     for round_ in range(_ROUNDS):
         before, noise = noise, resized(model, noise, rows[kept], elements)[0]
@@ -91,7 +96,8 @@ def fit_normal(
         if not free or (round_ > 1 and change < _SETTLED):
             break
         squares = (noise.residuals(rows, model.eta(everywhere))[0] ** 2).sum(axis=1)
-        kept = np.flatnonzero(telling & (squares <= outlier_cut(squares[telling])))
+        cut = max(outlier_cut(squares[telling]), (EXACT * model.orbit.radius) ** 2)
+        kept = np.flatnonzero(telling & (squares <= cut))
         elements = everywhere[kept]
         model = Model.of(regress(model.orbit, elements, rows[kept]), noise)
         points = model.span.reduce(np.where(known[kept], rows[kept], model.eta(elements)))

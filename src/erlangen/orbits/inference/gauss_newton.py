@@ -12,7 +12,7 @@ from ..data.bulk import outlier_cut
 from ..models.orbit import Orbit, inverse_gram, with_constant
 from .descent import descend, is_last
 from .metric import Metric, dot
-from .nearest import EXACT, Locator
+from .nearest import DIGITS, EXACT, Locator
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +66,8 @@ class Placement:
 
     @property
     def has_idle_plane(self) -> bool:
-        """Whether the orbit, in some plane of its span, extends less than the noise does."""
-        floor = max(self.variance, (EXACT * self.orbit.radius) ** 2)
+        """Whether the orbit, in some plane of its span, extends less than noise or rounding."""
+        floor = max(self.variance, (DIGITS * self.orbit.radius) ** 2)
         return bool(self.orbit.semiaxes[-2] ** 2 < floor)
 
     def loss(self, cut: float) -> float:

@@ -12,6 +12,7 @@ from .descent import ROUGH, descend, newton_step
 from .starts import Starts
 
 EXACT = 1e-6  # a distance below this share of the radius is rounding, even in single precision
+DIGITS = 1e-4  # and below this one, it may be the digits that a file leaves out
 _NEAR, _FAR = 0.9, 0.3  # in radii: a sheet that a grid may confuse, and a point that may tie
 _MAX_SHEETS = 24
 _MAX_ENTRIES = 2**21  # of all the points' Gram matrices at once

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._typing import Array
+from ..data.columns import known_means
 
 NOISES = ("isotropic", "columns", "multiplicative", "counts")
 
@@ -138,9 +139,9 @@ class Gaussian(Noise):
         return np.exp(eta) if self.name == "multiplicative" else eta
 
     def null(self, rows: Array) -> tuple[Self, Array]:
-        center = np.nanmean(rows, axis=0)
+        center = known_means(rows)
         unit = np.nanmax(np.abs(rows - center))  # keeps the squares in range
-        variances = np.nanmean(((rows - center) / unit) ** 2, axis=0)
+        variances = known_means(((rows - center) / unit) ** 2)
         if self.name == "isotropic":
             return replace(self, deviations=unit * np.sqrt(variances.mean())), center
         variances[variances <= 1e-28] = 1  # any size suits a constant column
@@ -239,7 +240,7 @@ class Counts(Noise):
         return np.maximum(roots + np.exp(end / 2) - np.exp(start / 2), 0) ** 2
 
     def null(self, rows: Array) -> tuple[Self, Array]:
-        return self, np.log(np.nanmean(rows, axis=0) + 0.01 / len(rows))
+        return self, np.log(known_means(rows) + 0.01 / len(rows))
 
     def row_terms(self, rows: Array) -> Array:
         """With every dispersion 1, these complete the negative multinomial law."""
@@ -318,7 +319,7 @@ class Counts(Noise):
         once = weights * gains
         cross = _gather(once * gains, known) * rates - 2 * once.T @ counts
         squares = (counts**2).sum(axis=0) + (cross * rates).sum(axis=0)
-        dispersions = np.maximum(squares / (_gather(once, known) * rates).sum(axis=0), 1.0)
+        dispersions = np.maximum(squares / ((_gather(once, known) * rates).sum(0) + 1e-300), 1.0)
 
         totals, expected = self._totals(counts, known, nodes)
         totals, expected = totals[:1000], (weights * expected)[:1000].sum(axis=1, keepdims=True)

@@ -25,7 +25,9 @@ class TimedInquiry:
     def conclude(self, *, assume: bool = False) -> Fit:
         """Return the verdict. Where time adds nothing, that is the one on the rows in any order."""
         recording, inquiry = self.recording, self.recording.inquiry
-        timeless = recording.values.shape[1] > 1 and inquiry.clean is not None
+        # Time places a row with few known values better than those do.
+        whole = recording.values.shape[1] > 1 and inquiry.sample.complete
+        timeless = whole and inquiry.clean is not None
         fit = None if timeless else periodic_fit(recording) or self.wandering.fit()
         if fit is None and assume and recording.values.shape[1] == 1:
             fit = periodic_fit(recording, assume=True)

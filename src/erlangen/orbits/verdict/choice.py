@@ -59,7 +59,8 @@ def _overrules(found: Finding, loose: Finding) -> bool:
         return False
     if loose.orbit.dim > 1:
         covered = found.objection == "sheet" and not loose.single_valued
-        return found.orbit.dim < loose.orbit.dim or (covered and found.orbit.dim == loose.orbit.dim)
+        alike = found.orbit.dim == loose.orbit.dim and (covered or found.algebraic)
+        return found.orbit.dim < loose.orbit.dim or alike
     short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
     follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > MOST
     return follows and (short or loose.cross_section.width > BAND)

@@ -21,6 +21,7 @@ _CHANCE_HOLES = 0.02  # share of an orbit, for each dimension, that sampling may
 _PATH_HOLES = 0.2  # the same in all, for a random path through a torus
 _NEARLY_CLOSED = 0.85  # a series may hurry through a stretch where its signal is weak
 BAND = 0.2  # in radii: a ring may vary this much from turn to turn, and still be one ring
+CLEAN = 0.1  # in radii: more noise is worth the choice of a model for it
 MOST = 0.7  # of the rows; an orbit with fewer is not the cloud's
 
 
@@ -140,6 +141,8 @@ class Finding(HeldOut):
         evident = self.margin.value > 3 * SIGNIFICANT * self.margin.error
         if shape.leaves_a_direction(self, evident=evident):
             return "blob"
+        if dim > 1 and shape.has_idle_factor(self):
+            return "blob"
         # A thick loop also gains on a sheet, if that is curved or has corners.
         thick = dim == 1 and self._shows_hole and self.noise > 4 * THIN
         return "filled" if thick and sheet.is_dense_inside(self) else None
@@ -147,8 +150,8 @@ class Finding(HeldOut):
     @property
     def _shows_hole(self) -> bool:
         """Whether this is a ring or a sphere that some linear view should show as hollow."""
-        winds = self.orbit.dim == 1 and (1,) not in self.representation.irreps and self._is_proven
-        return sheet.encloses(self.orbit) and not winds
+        winds = self.orbit.dim == 1 and (1,) not in self.representation.irreps
+        return sheet.encloses(self.orbit) and not (winds and self.algebraic and self.undistorted)
 
     def _closure(self) -> str | None:
         """Is it closed, and in one piece? An open orbit must be determined by the part seen."""

@@ -9,7 +9,7 @@ from ..._neighbors import nearest
 from ..._typing import Array
 from ..data.bulk import median
 from ..inference.gauss_newton import Placement
-from ..inference.nearest import EXACT
+from ..inference.nearest import DIGITS, EXACT
 from ..models.orbit import Orbit, with_constant
 from .coverage import Probes
 
@@ -146,7 +146,7 @@ class HeldOut:
     @property
     def is_rounding(self) -> bool:
         """Whether the residuals are no more than the digits that a file or a float leaves out."""
-        return self.width < 100 * EXACT
+        return self.width < DIGITS
 
     @cached_property
     def width(self) -> float:

@@ -7,9 +7,11 @@ import numpy as np
 from ..._neighbors import nearest, spacing, squared_distances
 from ..._typing import Array
 from ..data.bulk import median
-from .residuals import ROWS, HeldOut, widest_axes
+from .residuals import ROWS, HeldOut, rms, widest_axes
 
 _ALONG = 0.22  # of a squared step: real strides keep 0.33, and paths through an arena 0.1
+_SMALL = 0.5  # in radii: a larger circle shows in the tests of the whole orbit
+_HOLLOW = 3.3  # a radius over its deviation: 1.9 in a Gaussian plane, and 2.8 in a filled disc
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
 
 
@@ -46,6 +48,33 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     if held.width**2 > 0.4 * variance:
         return True
     return held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
+
+
+def has_idle_factor(held: HeldOut) -> bool:
+    """Whether the orbit's slowest motion is round a small circle that the rows do not trace.
+
+    A plane of noise has a phase, and two binary columns lie on a circle. Either would pass for one
+    more factor of the group, since tests on the scale of the whole orbit cannot see it.
+    """
+    orbit = held.orbit
+    speed = orbit.speeds[0] / orbit.radius
+    if speed > _SMALL:
+        return False
+    motions = (orbit.velocities * orbit.spreads).reshape(orbit.group.dim, -1)
+    slowest = np.linalg.eigh(motions @ motions.T)[1][:, -orbit.dim]
+    turn = np.tensordot(slowest, orbit.representation.generators, 1)
+    # The accelerations point to the centre of the circle, from the rows and from all round it.
+    rows, probes = (
+        each @ (orbit.matrix @ turn @ turn).T for each in (held.standard, orbit.grid[1])
+    )
+    plane = widest_axes(probes)[:2].T
+    rows, probes = (each[:ROWS] @ plane / rms(probes) for each in (rows, probes))
+    if speed * rms(probes[:, 1]) < _HOLLOW * rms(held.residuals @ plane[:, 1]):
+        return True
+    own, usual = (
+        np.mean(squared_distances(probes[:128], each) < 0.3**2, axis=1) for each in (rows, probes)
+    )
+    return bool(np.mean(own < usual / 16) > 0.25)  # as six places or fewer leave it
 
 
 class CrossSection(NamedTuple):
