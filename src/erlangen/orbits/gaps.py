@@ -35,9 +35,10 @@ def refilled(guessed: Features, sample: Sample, groups: list[Group]) -> Features
 
 def _linear_orbit(cloud: Components, groups: list[Group]) -> Finding | None:
     """Return the first thin orbit that the cheap guesses find and that passes, or else the best."""
-    refused = []
+    refused: list[Finding] = []
+    wanted: list[Group | None] = [*groups] or [None]
     for view in Views(cloud):
-        for group in groups or [None]:
+        for group in wanted:
             for found in LinearOrbits(cloud, group).likely(view):
                 if found.noise < CLEAN and not found.objection:
                     return found
