@@ -13,8 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 import erlangen as er
 from erlangen.groups import SO2, Torus
 from erlangen.orbits.data.timeline import Timeline
+from erlangen.orbits.inference.cycles import Cycle
 from erlangen.orbits.inference.smoothing import smooth_step
 from erlangen.orbits.models.priors import Grid, MarkovChain, Motion
+from erlangen.orbits.recordings.overtones import fundamental
 
 CONDITIONS = recordings.RECORDINGS | recordings.APERIODIC
 
@@ -98,6 +100,39 @@ def test_dates_give_the_period_in_days():
     weekly = recordings.seasons(np.random.default_rng(0)).points
     dates = pd.date_range("1990-01-01", periods=len(weekly), freq="7D", tz="UTC")
     assert "period of 365" in er.detect(pd.Series(weekly), time=dates).summary()
+
+
+def period_of(fit):
+    return 2 * np.pi * fit.motion.step / abs(fit.motion.drift[0])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_period_is_not_that_of_a_strong_overtone(seed):
+    phases = np.arange(400) * 2 * np.pi / 28.1
+    signal = np.random.default_rng(seed).normal(np.sin(phases) + np.sin(2 * phases + 1), 0.6)
+    assert period_of(er.detect(signal, time=True)) == pytest.approx(28.1, rel=0.02)
+
+
+@pytest.mark.parametrize("factor", [1 / 5, 1 / 2, 1, 3, 7])
+def test_the_fundamental_is_found_from_any_line_in_step_with_it(factor):
+    phases = np.arange(3000) * 2 * np.pi / 61.3
+    values = np.random.default_rng(0).normal(phases % (2 * np.pi), 0.1)[:, None]
+    line = Cycle.at(values, Timeline.of(True, 3000), factor * phases[1], factor * phases)
+    assert fundamental(line, values).period == pytest.approx(61.3, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_weaker_slow_wave_does_not_lengthen_the_period(seed):
+    rng, steps = np.random.default_rng(seed), np.arange(300)
+    signal = np.sin(steps / 3) + 0.5 * np.sin(steps / 9.1 + seed) + rng.normal(0, 0.3, 300)
+    assert period_of(er.detect(signal, time=True)) == pytest.approx(6 * np.pi, rel=0.02)
+
+
+def test_a_few_artefacts_do_not_hide_a_cycle():
+    rng = np.random.default_rng(0)
+    signal = rng.normal(np.sin(np.arange(400) / 1.1), 0.6)
+    signal[rng.choice(400, 4)] += 30
+    assert period_of(er.detect(signal, time=True)) == pytest.approx(2.2 * np.pi, rel=0.02)
 
 
 def test_a_cycle_of_counts_is_followed():

@@ -21,6 +21,7 @@ from .smoothing import path_variances, smooth_step
 _MAX_HARMONICS = 48
 _GRID = Grid(SO2, 2048)  # straight lines between nodes miss 0.3% of the last harmonic
 _TREND = 0.6  # periods: a Gaussian window this wide keeps a thousandth of the fundamental
+CLEAR = 8.0  # times the power that chance gives a harmonic, which passes once in 3,000
 WINDOW = 0.7  # periods, of the shortest window of a demodulation
 
 
@@ -83,14 +84,23 @@ class Cycle:
         cls, values: Array, timeline: Timeline, drift: float, guide: Array, window: float
     ) -> "Cycle":
         """Fit waveform and phase together, from the complex amplitude of a signal in a window."""
-        period = 2 * np.pi / drift
         phases = drift * np.arange(len(values)) + np.unwrap(np.angle(guide))
-        empty = np.zeros((1, values.shape[1]), complex)
-        cycle = cls(
-            detrended(values, timeline, period), timeline, empty, phases, drift, np.inf, window / 4
-        )
+        return cls.at(values, timeline, drift, phases, window / 4).settled(1)
+
+    @classmethod
+    def at(
+        cls, values: Array, timeline: Timeline, drift: float, phases: Array, reach: float = 0.0
+    ) -> "Cycle":
+        """Fit every harmonic that the slots resolve, at given phases."""
+        period = 2 * np.pi / drift
         most = int(np.clip(min(period / 2 - 0.5, len(values) / 12), 1, _MAX_HARMONICS))
-        for count in _doubling(most):
+        signal = detrended(values, timeline, period)
+        return cls(signal, timeline, np.zeros(0), phases, drift, np.inf, reach).regressed(most)
+
+    def settled(self, first: int) -> "Cycle":
+        """Improve the phases with the `first` few harmonics, and then with ever more."""
+        cycle, period, most = self, self.period, len(self.harmonics)
+        for count in (count for count in _doubling(most) if count >= min(first, most)):
             cycle = cycle.regressed(count).stepped(count)
             cycle = replace(
                 cycle, drift=abs(float(cycle._turns(period).mean())) / max(round(period), 1)
@@ -123,8 +133,8 @@ class Cycle:
         return np.nan_to_num(self.signal - self.fitted)
 
     @cached_property
-    def _weights(self) -> Array:
-        """One over each column's noise power at the frequencies that carry its phase."""
+    def noise_powers(self) -> Array:
+        """The spectral density of each column's residuals around each harmonic, shape (H, n)."""
         from scipy.fft import next_fast_len
 
         size, orders = next_fast_len(len(self.signal), True), np.arange(1, len(self.harmonics) + 1)
@@ -133,9 +143,14 @@ class Cycle:
         edges = (orders + np.array([[-0.4], [0.4]])) * size / self.period
         low = edges[0].clip(0, len(sums) - 2).astype(int)
         high = edges[1].clip(low + 1, len(sums) - 1).astype(int)
-        powers = (sums[high] - sums[low]) / (high - low)[:, None]
+        return (sums[high] - sums[low]) / (high - low)[:, None]
+
+    @cached_property
+    def _weights(self) -> Array:
+        """One over each column's noise power at the frequencies that carry its phase."""
+        orders = np.arange(1, len(self.harmonics) + 1)
         slopes = np.abs(self.harmonics * orders[:, None]) ** 2 + 1e-300
-        noise = (slopes * powers).sum(axis=0) / slopes.sum(axis=0)
+        noise = (slopes * self.noise_powers).sum(axis=0) / slopes.sum(axis=0)
         return 1 / (noise + 1e-10 * slopes.sum(axis=0) + 1e-200)
 
     def regressed(self, count: int, rows: Array | bool = True) -> "Cycle":
@@ -151,7 +166,7 @@ class Cycle:
     def pruned(self) -> "Cycle":
         """Drop the last harmonics, for as long as they are lost in the noise of every column."""
         chance = 4 * self.residuals.var(axis=0) / len(self.signal) + 1e-300
-        clear = (np.abs(self.harmonics) ** 2 / chance).max(axis=1) > 8 + np.log(len(chance))
+        clear = (np.abs(self.harmonics) ** 2 / chance).max(axis=1) > CLEAR + np.log(len(chance))
         return replace(self, harmonics=self.harmonics[: np.flatnonzero(clear).max(initial=0) + 1])
 
     def _turns(self, lag: float) -> Array:

@@ -13,7 +13,7 @@ from ..._typing import Array
 from ..data.timeline import Timeline
 from ..inference.cycles import WINDOW, demodulated, detrended
 
-_MIN_CYCLES = 4
+MIN_CYCLES = 4
 _WIDTHS = (0.0, 0.04, 0.12)  # half-widths of a line, relative to its frequency
 _LEVEL = 0.003  # the chance that a smooth spectrum shows a sharp line anywhere
 _STEADY = 0.3  # the relative variance of the squared amplitude: 0 on a circle, 1 for a Gaussian
@@ -54,7 +54,7 @@ def _log_pvalues(power: Array, repeats: int, width: float) -> tuple[Array, Array
     """Compare bands with both their flanks, by Fisher's F. Returns bins, and values (bins, n)."""
     from scipy.special import fdtrc
 
-    bins = np.arange(_MIN_CYCLES, len(power) * 9 // 10)
+    bins = np.arange(MIN_CYCLES, len(power) * 9 // 10)
     if width:
         count = round(3 / width * np.log(len(power)))
         bins = np.unique(np.geomspace(1 / width, len(power), count).astype(int))
@@ -110,7 +110,7 @@ def spectral_lines(series: Array, timeline: Timeline, *, assume: bool = False) -
     power, repeats = _periodogram(series, timeline)
     length = max(some.stop - some.start for some in timeline.stretches)
     peaks = []
-    for width in _WIDTHS if len(power) > 3 * _MIN_CYCLES else ():
+    for width in _WIDTHS if len(power) > 3 * MIN_CYCLES else ():
         bins, values = _log_pvalues(power, repeats, width)
         best = values.min(axis=1, initial=np.inf)
         passing = len(best) if assume else np.count_nonzero(best < np.log(10 * _LEVEL))

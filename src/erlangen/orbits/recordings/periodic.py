@@ -17,8 +17,10 @@ from ..propose.lines import spectral_lines
 from ..refit import regressed_model
 from ..search import logger
 from ..verdict.structure import SIGNIFICANT, Estimate
+from .overtones import fundamental, is_overtone
 from .recording import Recording
 
+_SPIKE = 6.0  # mean deviations; a few artefacts beyond that would flood the spectrum
 _SERIES = 100  # columns searched for lines one by one; more are searched through their components
 
 
@@ -59,17 +61,12 @@ def periodic_fit(recording: Recording, *, assume: bool = False) -> Fit | None:
 def _best_cycle(series: list[Array], timeline: Timeline, *, assume: bool) -> Cycle | None:
     """Return the cycle that explains most of the first table, among the spectral lines of all."""
     best, most = None, 0.0
-    for line in spectral_lines(np.hstack(series), timeline, assume=assume):
-        if best and _is_overtone(line.drift / best.drift):
+    for line in spectral_lines(np.hstack(series).clip(-_SPIKE, _SPIKE), timeline, assume=assume):
+        if best and is_overtone(line.drift / best.drift):
             continue
         cycle = Cycle.fit(series[0], timeline, *line)
         explained = cycle.explains(series[0])
         logger.debug("A period of %.4g slots explains %.3g columns", cycle.period, explained)
         if best is None or explained > 1.05 * most:
             best, most = cycle, explained
-    return best
-
-
-def _is_overtone(ratio: float) -> bool:
-    """Whether a line is a harmonic of a cycle, which then explains it, by their frequencies."""
-    return ratio > 1.5 and abs(ratio / round(ratio) - 1) < 0.03
+    return best and fundamental(best, series[0])
