@@ -6,6 +6,11 @@ import pytest
 
 import erlangen as er
 from erlangen.datasets import random_orbit
+from erlangen.groups import SO3
+from erlangen.orbits.inference.gauss_newton import Placement
+from erlangen.orbits.models.orbit import Orbit
+from erlangen.orbits.verdict.finding import Finding
+from erlangen.orbits.verdict.shape import leaves_a_direction
 
 
 def found(fit, sample):
@@ -95,3 +100,28 @@ def test_a_column_that_the_drawn_rows_lack_is_named_as_such():
     points[1:, 2] = np.nan
     with pytest.raises(er.InputError, match=r"Column 2 .* all NaN in 4,000 rows drawn"):
         er.detect(points)
+
+
+def cells(rng, latent, rate, n_genes=500):
+    """Counts with a depth for each cell and a level for each gene."""
+    programs = latent @ rng.normal(0, 0.8, (latent.shape[1], n_genes))
+    levels, depths = rng.normal(0, 0.7, n_genes), rng.normal(0, 0.4, (len(latent), 1))
+    return rng.poisson(rate * np.exp(programs + levels + depths))
+
+
+@pytest.mark.parametrize("silent", [0, 100])
+def test_deep_counts_are_known_as_counts_whatever_their_depth_and_silent_genes(silent):
+    rng = np.random.default_rng(0)
+    counts = cells(rng, random_orbit("SO(2)", n_points=300, rng=rng).points, 50)
+    counts[:, :silent] = 0
+    fit = er.detect(counts)
+    assert (fit.verdict, fit.noise) == ("orbit", "counts")
+
+
+def test_a_noisy_disc_is_no_flat_sphere():
+    rng = np.random.default_rng(0)
+    angles, heights = rng.uniform(0, 2 * np.pi, 500), rng.uniform(-1, 1, 500)
+    disc = np.sqrt(1 - heights**2)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    points = np.column_stack([disc, rng.normal(0, 0.1, (500, 3))])
+    flat = Orbit(SO3.representation([3]), np.eye(3)[0], np.eye(5, 3) * [1, 1, 0.15], np.zeros(5))
+    assert leaves_a_direction(Finding(Placement.nearest(flat, points)))

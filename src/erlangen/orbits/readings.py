@@ -176,7 +176,7 @@ class Readings:
         if np.nanmean(values) < 3 and (values == 0).any():  # so few that neighbours are often equal
             return True
         values = np.maximum(self._pilot[:, ~self._counters], 0)
-        roots = 2 * np.sqrt(values + 3 / 8)
+        roots = stabilized_counts(values)  # a row's gain would move all its columns together
         residuals = _residuals(roots, roots)
         # A root of a count has variance 1, or less where the mean is small.
         expected = np.minimum(values[:_ANCHORS], 1).mean()

@@ -63,9 +63,10 @@ def independent_columns(residuals: Array) -> bool:
     """
     residuals = residuals[:_ROWS] / (np.abs(residuals[:_ROWS]).max() or 1.0)
     sizes = np.linalg.norm(residuals, axis=0)
-    if np.count_nonzero(sizes) <= FEW_COLUMNS:
+    varying = sizes > 1e-12  # constant columns leave rounding errors, which are all alike
+    if np.count_nonzero(varying) <= FEW_COLUMNS:
         return True
-    rows = residuals[:, sizes > 0] / sizes[sizes > 0]
+    rows = residuals[:, varying] / sizes[varying]
     rows /= np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300
     cosines = (rows @ rows.T)[np.triu_indices(len(rows), 1)]
     # Rows that share neighbours are alike whatever the noise, so take a quantile.

@@ -41,6 +41,13 @@ def _standing(finding: Finding, handicap: float = 0.0) -> tuple[bool, bool, floa
     return passes, passes and not finding.shared, finding.score.value - handicap
 
 
+def _is_plainer(found: Finding, loose: Finding) -> bool:
+    """Whether algebra gave both, and the first is another orbit that is no larger."""
+    own, other = found.representation, loose.representation
+    small = found.orbit.dim <= loose.orbit.dim and own.dim <= other.dim
+    return found.algebraic and loose.algebraic and small and not own.is_orbit_equivalent(other)
+
+
 def _overrules(found: Finding, loose: Finding) -> bool:
     """Whether a closer fit shows that a loose orbit only passes through something else.
 
@@ -54,13 +61,14 @@ def _overrules(found: Finding, loose: Finding) -> bool:
     if found.objection == "open" and not loose.closed and found.n_inliers > loose.n_inliers:
         return lead > _CLEARLY_MORE  # it follows the curve further than the arc does
     if found.orbit.dim < loose.orbit.dim and found.algebraic and found.undistorted:
-        return lead > _CLEARLY_MORE  # a subgroup, which has too few coefficients to follow chance
+        return lead > 0  # a subgroup, which has too few coefficients to follow chance
+    if _is_plainer(found, loose):
+        return lead > _CLEARLY_MORE  # the loose one winds on until it escapes the objection
     if lead < _FAR_MORE:
         return False
     if loose.orbit.dim > 1:
         covered = found.objection == "sheet" and not loose.single_valued
-        alike = found.orbit.dim == loose.orbit.dim and (covered or found.algebraic)
-        return found.orbit.dim < loose.orbit.dim or alike
+        return found.orbit.dim < loose.orbit.dim or (covered and found.orbit.dim == loose.orbit.dim)
     short = found.orbit.dim == 1 and found.probes.log_volume < loose.probes.log_volume + np.log(4)
     follows = found.single_valued and found.noise < 0.15 and found.placement.inliers.mean() > MOST
     return follows and (short or loose.cross_section.width > BAND)

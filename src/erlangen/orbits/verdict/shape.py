@@ -12,6 +12,7 @@ from .residuals import ROWS, HeldOut, rms, widest_axes
 _ALONG = 0.22  # of a squared step: real strides keep 0.33, and paths through an arena 0.1
 _SMALL = 0.5  # in radii: a larger circle shows in the tests of the whole orbit
 _HOLLOW = 3.3  # a radius over its deviation: 1.9 in a Gaussian plane, and 2.8 in a filled disc
+_AS_WIDE = 0.4  # in variance; two sheets fitted to a Gaussian leave 0.57 of their own
 _REACH = 3.0  # deviations of the noise, within which two parts of an orbit are one
 
 
@@ -43,9 +44,16 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
     columns even noise has a wide direction, which is no fault of an `evident` orbit.
     """
     offsets = held.projections - held.projections.sum(axis=0) / len(held.projections)
-    # An orbit turns in a plane at least, so its second axis counts.
-    variance = np.linalg.eigvalsh(offsets.T @ offsets)[-2] / len(offsets) / held.orbit.radius**2
-    if held.width**2 > 0.4 * variance:
+    variances, axes = np.linalg.eigh(offsets.T @ offsets / len(offsets) / held.orbit.radius**2)
+    # An orbit turns in a plane at least, so its second axis counts against any residual.
+    if held.width**2 > _AS_WIDE * variances[-2]:
+        return True
+    # It needs one axis more than its dimension, to be closed: a flat sphere is a disc.
+    last = -held.orbit.dim - 1
+    if (
+        rms(held.residuals @ (held.orbit.in_span[1] @ axes[:, last])) ** 2
+        > _AS_WIDE * variances[last]
+    ):
         return True
     return held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
 
