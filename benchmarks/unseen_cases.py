@@ -136,6 +136,50 @@ def _kinetics(rng):
     return rng.normal(course, 0.01)
 
 
+def _dilutions(rng):
+    """Counts of barcodes in mixtures of two pools, a tenth of them read with a second sample."""
+    shares, pools = rng.beta(0.6, 0.6, (_count(rng), 1)), rng.lognormal(0, 1.2, (2, 80))
+    counts = rng.poisson(rng.uniform(2, 20) * (shares * pools[0] + (1 - shares) * pools[1]))
+    return counts + (rng.random(shares.shape) < 0.1) * rng.permutation(counts)
+
+
+def _panels(rng):
+    """Blood tests that follow two risks, each ordered for some patients only."""
+    risks = rng.standard_normal((_count(rng), 2))
+    levels = np.exp(0.5 * np.tanh(risks @ rng.standard_normal((2, 14))))
+    levels = levels * rng.lognormal(0, 0.03, levels.shape) * rng.lognormal(2, 2, 14)
+    return np.where(rng.random(levels.shape) < rng.uniform(0, 0.4, 14), np.nan, levels)
+
+
+def _transits(rng):
+    """Light curves of planets of any size and path across their star, saved to three digits."""
+    depths, halves = rng.uniform([[0.01], [0.2]], [[0.1], [0.9]], (2, _count(rng)))[..., None]
+    dips = depths * np.sqrt(np.clip(1 - (np.linspace(-1, 1, 40) / halves) ** 2, 0, 1))
+    return rng.normal(1 - dips, 0.001).round(3)
+
+
+def _dipoles(rng):
+    """Electrodes over a source that lies anywhere under them, and points upwards."""
+    sources = rng.uniform([-1, -1, 0.6], [1, 1, 1.2], (_count(rng), 1, 3))
+    offsets = sources - np.pad(rng.uniform(-1.5, 1.5, (32, 2)), [(0, 0), (0, 1)])
+    return rng.normal(offsets[..., 2] / np.linalg.norm(offsets, axis=2) ** 3, 0.02)
+
+
+def _trials(rng):
+    """A design of three binary factors and a dose, beside six responses to them."""
+    factors, doses = rng.integers(2, size=(count := _count(rng), 3)), rng.random((count, 1))
+    design = np.hstack([factors, doses])
+    return np.hstack([design, rng.normal(np.sin(design @ rng.standard_normal((4, 6))), 0.05)])
+
+
+def _pendulums(rng):
+    """A view of a swinging mass over one second, released from rest at any angle."""
+    angles, damping = rng.uniform([[-1], [0]], [[1], [1.5]], (2, _count(rng)))[..., None]
+    times = np.linspace(0, 1, 25)
+    swings = angles * np.exp(-damping * times) * np.cos(8 * (1 - angles**2 / 16) * times)
+    return rng.normal(np.sin(swings) + 0.5 * np.cos(swings), 0.01)
+
+
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
@@ -156,5 +200,11 @@ UNSEEN = {
         "cells tuned to set distances": _intervals,
         "plumes": _plumes,
         "kinetics": _kinetics,
+        "mixtures of two pools, with doublets": _dilutions,
+        "blood tests with gaps": _panels,
+        "light curves of transits": _transits,
+        "electrodes over a dipole": _dipoles,
+        "a factorial trial": _trials,
+        "swings of a pendulum": _pendulums,
     }.items()
 }

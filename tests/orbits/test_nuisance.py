@@ -125,3 +125,9 @@ def test_a_noisy_disc_is_no_flat_sphere():
     points = np.column_stack([disc, rng.normal(0, 0.1, (500, 3))])
     flat = Orbit(SO3.representation([3]), np.eye(3)[0], np.eye(5, 3) * [1, 1, 0.15], np.zeros(5))
     assert leaves_a_direction(Finding(Placement.nearest(flat, points)))
+
+
+def test_a_row_with_no_value_is_announced():
+    fit = er.detect(random_orbit("SO(2)", rng=0).points)
+    with pytest.warns(UserWarning, match="no known value"):
+        fit.transform([[1, 0], [np.nan, np.nan]])

@@ -274,6 +274,19 @@ def test_a_torus_is_overruled_by_a_curve_within_it():
     assert not is_overruled(close, [loose])
 
 
+@pytest.mark.parametrize(("lead", "overruled"), [(0.05, True), (-0.05, False)])
+def test_a_sphere_must_predict_better_than_a_ring_on_it(lead, overruled):
+    ring, sphere = (
+        Finding(
+            Placement.nearest(Orbit(x.representation, x.base, x.frame, np.zeros(3)), x.points),
+            proposal="quadrics",
+        )
+        for x in (random_orbit(g, n_features=3, noise=0.1, rng=0) for g in ("SO(2)", "SO(3)"))
+    )
+    vars(ring)["score"] = sphere.score._replace(value=sphere.score.value + lead)
+    assert is_overruled(sphere, [ring]) == overruled
+
+
 def test_a_torus_that_winds_past_a_patch_is_overruled_by_it():
     angles = np.random.default_rng(0).uniform(0, 3, (1000, 2))
     patch = random_orbit("T^2", [[1, 0, 1], [0, 1, 1]], elements=angles, noise=1e-3, rng=0)

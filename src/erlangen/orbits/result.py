@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -328,6 +329,8 @@ class Result:
         return self.span.reduce(self.span.completed(rows, self.preview))
 
     def _locate(self, block: Array) -> Array:
+        if np.isnan(block[np.isnan(block[:, 0])]).all(axis=1).any():
+            warnings.warn("A row with no known value gets arbitrary coordinates.", stacklevel=2)
         if self.has_orbit:
             return self._decoder.modes(self.noise_model.link(block))
         return self._decoder.locator(self._reduce(block) @ np.linalg.inv(self.frame).T)[0]
