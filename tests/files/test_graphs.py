@@ -392,3 +392,10 @@ def test_a_pvalue_is_no_weight_and_a_doubt_between_weights_is_told(saved):
     assert graph.es["weight"] == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5]
     with pytest.warns(UserWarning, match="any of cor, overlap"):
         assert not er.read_graph(saved("gene1,gene2,cor,overlap\n" + rows)).is_weighted()
+
+
+def test_the_edge_table_of_cytoscape_is_not_a_star_of_its_row_numbers(saved):
+    rows = [f'"{100 + k}","pp","n{k} (pp) n{k + 1}","false"' for k in range(12)]
+    path = saved("\n".join(['"SUID","interaction","name","selected"', *rows]).encode(), "edges.csv")
+    with pytest.raises(er.InputError, match="Cytoscape"):
+        er.read_graph(path)

@@ -68,6 +68,8 @@ def node_columns(body: Grid, names: list[str], *, certain: bool) -> list[int]:
 
 
 def _unnamed_ends(body: Grid, names: list[str], certain: bool) -> list[int]:
+    if "suid" in names:
+        _refuse("A table from Cytoscape has both nodes in one column; export GraphML instead.")
     weights = {at for at, name in enumerate(names) if _WEIGHT.fullmatch(name)}
     others = {at for at, name in enumerate(names) if _TIME.fullmatch(name)}
     # Two columns without names are the two levels of an index, as pandas stacks a matrix.
