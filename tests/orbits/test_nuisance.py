@@ -3,12 +3,15 @@
 import numpy as np
 import orbit_cases as cases
 import pytest
+from scipy import ndimage
 
 import erlangen as er
 from erlangen.datasets import random_orbit
 from erlangen.groups import SO3
+from erlangen.orbits.data.sample import Sample
 from erlangen.orbits.inference.gauss_newton import Placement
 from erlangen.orbits.models.orbit import Orbit
+from erlangen.orbits.readings import Readings
 from erlangen.orbits.verdict.finding import Finding
 from erlangen.orbits.verdict.shape import leaves_a_direction
 
@@ -131,3 +134,13 @@ def test_a_row_with_no_value_is_announced():
     fit = er.detect(random_orbit("SO(2)", rng=0).points)
     with pytest.warns(UserWarning, match="no known value"):
         fit.transform([[1, 0], [np.nan, np.nan]])
+
+
+def test_pictures_of_many_objects_are_not_counts():
+    rng = np.random.default_rng(0)
+    # Each object is a patch of smooth texture in a place of its own.
+    pictures = np.zeros((16, 40, 32, 32))
+    for own, (row, column) in zip(pictures, np.ndindex(4, 4), strict=True):
+        texture = ndimage.gaussian_filter(rng.standard_normal((40, 8, 8)), (0, 1, 1))
+        own[:, 8 * row : 8 * row + 8, 8 * column : 8 * column + 8] = 128 + 100 * texture
+    assert not Readings(Sample.of(pictures.reshape(640, -1).clip(0, 255).round(), 0)).are_counts

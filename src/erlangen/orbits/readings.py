@@ -17,6 +17,7 @@ from .data.columns import (
     MAX_TESTED,
     counters,
     dependent_blocks,
+    have_twins,
     independent_columns,
     quantiles,
     stabilized_counts,
@@ -180,7 +181,8 @@ class Readings:
         residuals = _residuals(roots, roots)
         # A root of a count has variance 1, or less where the mean is small.
         expected = np.minimum(values[:_ANCHORS], 1).mean()
-        return bool(np.mean(residuals**2) > 0.2 * expected) and independent_columns(residuals)
+        scatter = np.mean(residuals**2) > 0.2 * expected
+        return bool(scatter) and independent_columns(residuals) and not have_twins(residuals)
 
     @cached_property
     def _pilot(self) -> Array:

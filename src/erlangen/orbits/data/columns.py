@@ -73,6 +73,22 @@ def independent_columns(residuals: Array) -> bool:
     return bool(np.quantile(cosines**2, 0.68) * rows.shape[1] < 2.2)
 
 
+def have_twins(residuals: Array) -> bool:
+    """Whether most of many columns move with some other, as a pixel does with the next.
+
+    This shows even where the rows are of several objects, and so unlike each other.
+    """
+    residuals = residuals[:_ROWS]
+    (count, n), sizes = residuals.shape, np.linalg.norm(residuals, axis=0)
+    if n <= FEW_COLUMNS:
+        return False
+    units = residuals / (sizes + 1e-12 * sizes.max() + 1e-300)
+    squares = (units[:, np.argsort(sizes)[-FEW_COLUMNS:]].T @ units) ** 2
+    closest = np.median(np.partition(squares, -2, axis=1)[:, -2])  # the closest of all is itself
+    # Among n independent columns, the best explains a share of about 1 - n^(-2 / count).
+    return bool(1 - closest < 0.8 * n ** (-3 / count))
+
+
 def dependent_blocks(standardized: Array) -> list[Array]:
     """Return the sets of two or more columns that depend on each other, largest first.
 
