@@ -180,6 +180,29 @@ def _pendulums(rng):
     return rng.normal(np.sin(swings) + 0.5 * np.cos(swings), 0.01)
 
 
+def _faces(rng):
+    """Eight-bit pictures of a face whose mouth widens and whose eyes close."""
+    smiles, lids = rng.random((2, _count(rng), 1, 1))
+    y, x = np.mgrid[-1:1:16j, -1:1:16j]
+    mouths = np.exp(-(((y - 0.5 + smiles * x**2) / 0.15) ** 2) - (x / 0.6) ** 4)
+    eyes = np.exp(-(((y + 0.4) / (0.08 + 0.2 * lids)) ** 2) - ((abs(x) - 0.4) / 0.2) ** 2)
+    return rng.normal(200 - 150 * (mouths + eyes), 3).round().clip(0, 255)
+
+
+def _spots(rng):
+    """Deep counts across a section of tissue, with genes that follow its two gradients."""
+    places, slopes = rng.uniform(-1, 1, (_count(rng), 2)), rng.normal(0, 1.5, (2, 120))
+    levels = rng.lognormal(2, 1.5, 120) / (1 + np.exp(rng.normal(0, 1, 120) - places @ slopes))
+    return rng.poisson(rng.lognormal(0, 0.5, (len(places), 1)) * levels)
+
+
+def _fragments(rng):
+    """Counts of ions from a peptide, at any energy of collision."""
+    energies, thresholds = rng.random((_count(rng), 1)), rng.random(90)
+    yields = np.exp(-(np.log((energies + 0.1) / (thresholds + 0.1)) ** 2) / 0.4)
+    return rng.poisson(0.2 + rng.lognormal(3, 1, 90) * yields)
+
+
 UNSEEN = {
     name: partial(refused, make=make)
     for name, make in {
@@ -206,5 +229,8 @@ UNSEEN = {
         "electrodes over a dipole": _dipoles,
         "a factorial trial": _trials,
         "swings of a pendulum": _pendulums,
+        "pictures of a face": _faces,
+        "spots of a tissue": _spots,
+        "fragments of a peptide": _fragments,
     }.items()
 }
