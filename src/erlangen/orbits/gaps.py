@@ -40,7 +40,8 @@ def _linear_orbit(cloud: Components, groups: list[Group]) -> Finding | None:
     for view in Views(cloud):
         for group in wanted:
             for found in LinearOrbits(cloud, group).likely(view):
-                if found.noise < CLEAN and not found.objection:
-                    return found
-                refused += [found] * (found.noise < CLEAN and found.objection != "blob")
+                if found.noise < CLEAN and found.objection != "blob":
+                    if not found.objection:
+                        return found
+                    refused.append(found)
     return best_of(refused)

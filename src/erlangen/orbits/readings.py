@@ -54,10 +54,7 @@ class Features:
         """Reduce transformed rows. Where values are missing, use the rows best filled in."""
         rows = np.arange(len(values))
         if not complete:
-            # The few rows that know a rare column would stand out from those with guesses in it.
-            counts = (~np.isnan(values)).sum(axis=0)
-            rare = counts < median(counts) / 3
-            filled, doubt = impute(np.where(rare, quantiles(values, 0.5), values))
+            filled, doubt = impute(values)
             rows = np.sort(np.argsort(doubt, kind="stable")[: max(len(rows) * 2 // 3, 100)])
             values = filled[rows]
         return cls(noise, Components.of(values), rows)

@@ -38,7 +38,7 @@ def plot_groups(result: GroupComparison, names: tuple[str, str]) -> Figure:
     figure = Figure(figsize=(12, 4.2 * rows), layout="constrained")
     parts = figure.subfigures(rows, 1, squeeze=False)[:, 0]
     features, members, null = parts[0].subplots(1, 3)
-    shown = varying_features(result) or result.features
+    shown = shown_features(result)
     _draw_features(features, shown, names)
     draw_members(members, result, shown[0], names)
     draw_null(null, result)
@@ -81,14 +81,15 @@ def compared_maps(
     ]
 
 
-def varying_features(result: GroupComparison) -> list[Feature]:
-    """Return the features that are not the same in every network, as most are in complete ones."""
+def shown_features(result: GroupComparison) -> list[Feature]:
+    """Return the features that vary among the networks, as few do in complete ones; or else all."""
     values = {name: np.concatenate(groups) for name, groups in result.values.items()}
-    return [
+    varying = [
         feature
         for feature in result.features
         if np.ptp(values[feature.name]) > _ROUNDING * np.abs(values[feature.name]).max()
     ]
+    return varying or list(result.features)
 
 
 def draw_null(axes: Axes, result: Test) -> None:

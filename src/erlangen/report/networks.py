@@ -135,7 +135,7 @@ def group_page(result: GroupComparison, names: tuple[str, str] = ("A", "B")) -> 
     names = two_names(names)
     headline, *details = result.summary().splitlines()
     matched = [] if result.nodes is None else [draw.draw_links, draw.draw_nodes]
-    features = draw.varying_features(result) or list(result.features)
+    features = draw.shown_features(result)
     return render(
         "groups.html",
         features=features,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._typing import Array
+from .bulk import median
 from .chunks import pieces
 from .columns import quantiles
 
@@ -15,7 +16,7 @@ def impute(values: Array) -> tuple[Array, Array]:
     """Fill in NaN by Gaussian conditional means: about the centre, then about nearest neighbours.
 
     The first stage is EM for probabilistic PCA (Tipping and Bishop). The second bends it along
-    the cloud.
+    the cloud. A column that few rows know is made constant.
 
     Returns
     -------
@@ -23,8 +24,11 @@ def impute(values: Array) -> tuple[Array, Array]:
     doubt : ndarray, shape (N,)
         The variance of each row's guesses under the first stage, as a share of the cloud's.
     """
-    known = ~np.isnan(values)
-    middle = quantiles(values, 0.5)
+    known, middle = ~np.isnan(values), quantiles(values, 0.5)
+    # The few rows that know a rare column would stand out from those with guesses in it.
+    counts = known.sum(axis=0)
+    rare = counts < median(counts) / 3
+    values, known = np.where(rare, middle, values), known | rare
     reach = np.nanmax(np.abs(values - middle), axis=1, initial=0)
     scale = np.quantile(reach[reach > 0], 0.9) if reach.any() else 1.0
     # A gross outlier would swamp the covariance; it is still an outlier at this distance.

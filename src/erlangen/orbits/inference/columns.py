@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._typing import Array
 from ..data.bulk import outlier_cut
-from ..data.columns import independent_columns, known_means, quantiles
+from ..data.columns import independent_columns, known_means
 from ..models.model import Model
 from ..models.noise import Gaussian
 from ..models.orbit import Orbit, with_constant
@@ -63,7 +63,7 @@ def columns_differ(model: Model, rows: Array, elements: Array) -> bool:
     squares = np.vecdot(residuals, residuals)
     kept = squares <= outlier_cut(squares)
     own, freedom = resized(model, replace(noise, name="columns"), rows[kept], elements[kept])
-    varies = quantiles(rows, 1) > quantiles(rows, 0)
+    varies = np.fmax.reduce(rows) > np.fmin.reduce(rows)
     deviations, freedom = own.deviations[varies], freedom[varies]
     variances = (deviations / deviations.max()) ** 2 + 1e-30
     gain = freedom @ np.log(variances @ freedom / freedom.sum() / variances) / 2

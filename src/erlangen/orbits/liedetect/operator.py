@@ -61,7 +61,7 @@ def orthonormalize(points: Any, n_components: int | None = None) -> Orthonormali
     components = Components.of(as_points(points), robust=False)
     rank = len(components.variances)
     k = components.ranks[0] if n_components is None else integer(n_components, "n_components", 1)
-    if not 1 <= k <= rank:
+    if k > rank:
         raise InputError(f"n_components must be between 1 and the rank, {rank}; got {k}.")
     factors = 1 / np.sqrt(k * components.variances[:k])
     matrix = (components.axes[:, :k] * factors).T / components.scale

@@ -93,10 +93,15 @@ class Orbit:
         return self.matrix @ self.representation.generators
 
     @cached_property
+    def velocity_gram(self) -> Array:
+        """The mean products of the velocities along the generators, shape (d, d)."""
+        spread = (self.velocities * self.spreads).reshape(self.group.dim, -1)
+        return spread @ spread.T
+
+    @cached_property
     def speeds(self) -> Array:
         """The root-mean-square speed along each principal direction of the orbit, slowest first."""
-        spread = (self.velocities * self.spreads).reshape(self.group.dim, -1)
-        gram = spread @ spread.T
+        gram = self.velocity_gram
         return np.sqrt(np.abs(np.linalg.eigvalsh(gram)[-self.dim :]) if len(gram) > 1 else gram[0])
 
     def standard(self, elements: Array) -> Array:

@@ -50,10 +50,8 @@ def leaves_a_direction(held: HeldOut, *, evident: bool = False) -> bool:
         return True
     # It needs one axis more than its dimension, to be closed: a flat sphere is a disc.
     last = -held.orbit.dim - 1
-    if (
-        rms(held.residuals @ (held.orbit.in_span[1] @ axes[:, last])) ** 2
-        > _AS_WIDE * variances[last]
-    ):
+    across = held.residuals @ (held.orbit.in_span[1] @ axes[:, last])
+    if rms(across) ** 2 > _AS_WIDE * variances[last]:
         return True
     return held.width > max(1 / 3, 1.3 * held.noise) and not (evident and held.isotropic)
 
@@ -68,8 +66,7 @@ def has_idle_factor(held: HeldOut) -> bool:
     speed = orbit.speeds[0] / orbit.radius
     if speed > _SMALL:
         return False
-    motions = (orbit.velocities * orbit.spreads).reshape(orbit.group.dim, -1)
-    slowest = np.linalg.eigh(motions @ motions.T)[1][:, -orbit.dim]
+    slowest = np.linalg.eigh(orbit.velocity_gram)[1][:, -orbit.dim]
     turn = np.tensordot(slowest, orbit.representation.generators, 1)
     # The accelerations point to the centre of the circle, from the rows and from all round it.
     rows, probes = (
